@@ -21,7 +21,8 @@ import harness
 HERE = Path(__file__).parent
 EXAMPLES = HERE.parent / "examples"
 BLOCKS = 8
-ROUNDS, ROUND_SECONDS = 7, 0.15
+ROUNDS, ROUND_SECONDS = 21, 0.15
+LEAST_ROUNDS, ENOUGH_SECONDS = 3, 3  # for a slow runner
 
 
 class AscendC:
@@ -91,24 +92,30 @@ RUNNERS = {
 }
 
 
-def seconds(call):
-    call()
-    rounds = []
-    while len(rounds) < (3 if sum(rounds) > 3 else ROUNDS):
-        start, calls = time.perf_counter(), 0
-        while not calls or time.perf_counter() - start < ROUND_SECONDS:
-            call()
-            calls += 1
-        rounds.append((time.perf_counter() - start) / calls)
-    return statistics.median(rounds)
+def one_round(call):
+    start, calls = time.perf_counter(), 0
+    while not calls or time.perf_counter() - start < ROUND_SECONDS:
+        call()
+        calls += 1
+    return (time.perf_counter() - start) / calls
 
 
-def measure(runner, method, arguments, expected):
-    if not hasattr(runner, method):
-        return "-"
-    call = functools.partial(getattr(runner, method), *arguments)
-    torch.testing.assert_close(call(), expected, rtol=0, atol=1e-3 if method == "matmul" else 0)
-    return f"{1e3 * seconds(call):.4g}"
+def measure(runners, method, arguments, expected):
+    """The runners take turns, so that a busy spell of the machine slows them all."""
+    calls = {
+        name: functools.partial(getattr(runner, method), *arguments)
+        for name, runner in runners.items()
+        if hasattr(runner, method)
+    }
+    tolerance = 1e-3 if method == "matmul" else 0
+    for call in calls.values():
+        torch.testing.assert_close(call(), expected, rtol=0, atol=tolerance)
+    rounds = {name: [] for name in calls}
+    for turn in range(ROUNDS):
+        for name, call in calls.items():
+            if turn < LEAST_ROUNDS or sum(rounds[name]) < ENOUGH_SECONDS:
+                rounds[name].append(one_round(call))
+    return {name: f"{1e3 * statistics.median(times):.4g}" for name, times in rounds.items()}
 
 
 def main():
@@ -119,11 +126,11 @@ def main():
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})  # threads and workers inherit it
     torch.set_num_threads(1)
     torch.manual_seed(0)
-    cases = [WORKLOADS[name]() for name in chosen.workloads]
-    print("| ms |", " | ".join(chosen.workloads), "|\n|---|" + "---:|" * len(cases))
-    for name in chosen.runners:
-        runner = RUNNERS[name]()
-        print(f"| {name} |", " | ".join(measure(runner, *case) for case in cases), "|", flush=True)
+    runners = {name: RUNNERS[name]() for name in chosen.runners}
+    columns = [measure(runners, *WORKLOADS[name]()) for name in chosen.workloads]
+    print("| ms |", " | ".join(chosen.workloads), "|\n|---|" + "---:|" * len(columns))
+    for name in runners:
+        print(f"| {name} |", " | ".join(column.get(name, "-") for column in columns), "|")
 
 
 if __name__ == "__main__":

@@ -1,21 +1,27 @@
-"""Whole messages over a socket, in one system call each when they are small."""
+"""Whole messages over a pipe, in one system call each when they are small."""
 
-import socket
+import os
 
-_HEADER, _FIRST_READ = 8, 1 << 14
-
-
-def send(channel: socket.socket, message: bytes) -> None:
-    channel.sendall(len(message).to_bytes(_HEADER) + message, socket.MSG_NOSIGNAL)
+_HEADER, _FIRST_READ, _PIPE_BYTES = 8, 1 << 14, 1 << 16
 
 
-def receive(channel: socket.socket) -> bytes:
+def send(pipe: int, message: bytes) -> None:
+    data = len(message).to_bytes(_HEADER) + message
+    sent = os.write(pipe, data)
+    while sent < len(data):
+        sent += os.write(pipe, memoryview(data)[sent:])
+
+
+def receive(pipe: int) -> bytes:
     """The two sides take turns, so a read never reaches into a second message."""
-    parts = [channel.recv(_FIRST_READ)]
-    left = _HEADER + int.from_bytes(parts[0][:_HEADER]) - len(parts[0])
-    while left and parts[-1]:
-        parts.append(channel.recv(min(left, 1 << 20)))
-        left -= len(parts[-1])
+    first = os.read(pipe, _FIRST_READ)
+    left = _HEADER + int.from_bytes(first[:_HEADER]) - len(first)
+    if not left:
+        return first[_HEADER:]
+    parts = [first[_HEADER:]]
+    while left and (part := os.read(pipe, _PIPE_BYTES)):
+        parts.append(part)
+        left -= len(part)
     if left:
         raise ConnectionError("the other process has ended")
-    return b"".join(parts)[_HEADER:]
+    return b"".join(parts)

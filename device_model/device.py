@@ -106,7 +106,7 @@ class Device:
             if data is not None and not hollow:
                 views[-1][...] = data
         try:
-            reply = Reply(**pickle.loads(worker.ask(request)))
+            reply = Reply(*pickle.loads(worker.ask(request)))
         except WorkerDied as death:
             message = f"the operator ended the process that ran it ({death})"
             reply = Reply([Finding(Kind.CRASH, message)], damaged=True)

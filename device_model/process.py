@@ -3,7 +3,6 @@
 import fcntl
 import mmap
 import os
-import socket
 import subprocess
 import sys
 import weakref
@@ -25,9 +24,9 @@ _ENVIRONMENT = {
     "PYTHONUTF8": "1",
 }
 _MAIN = """import sys
-channel, shared, *sys.path[:] = sys.argv[1:]
+sys.path[:] = sys.argv[4:]
 from device_model.worker import serve
-serve(int(channel), int(shared))"""
+serve(*map(int, sys.argv[1:4]))"""
 
 
 class WorkerDied(Exception):
@@ -35,11 +34,10 @@ class WorkerDied(Exception):
         super().__init__(f"signal {-status}" if status < 0 else f"exit status {status}")
 
 
-def _stop(process: subprocess.Popen[bytes], owner: int, line: socket.socket, *files: int) -> None:
+def _stop(process: subprocess.Popen[bytes], owner: int, *files: int) -> None:
     if os.getpid() == owner:
         process.kill()
         process.wait()
-    line.close()
     for file in files:
         os.close(file)
 
@@ -65,9 +63,9 @@ class WorkerProcess:
         self._printed = os.memfd_create("printed", os.MFD_ALLOW_SEALING | os.MFD_CLOEXEC)
         os.ftruncate(self._printed, MAX_PRINTED_BYTES)
         fcntl.fcntl(self._printed, fcntl.F_ADD_SEALS, fcntl.F_SEAL_GROW)
-        ours, theirs = socket.socketpair()
-        with theirs:
-            files = theirs.fileno(), self._memory
+        (their_requests, self._requests), (self._replies, their_replies) = os.pipe(), os.pipe()
+        files = their_requests, their_replies, self._memory
+        try:
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-c", _MAIN, *map(str, files), *map(str, sys.path)],
                 stdin=subprocess.DEVNULL,
@@ -77,17 +75,18 @@ class WorkerProcess:
                 env=os.environ | _ENVIRONMENT,
                 start_new_session=True,
             )
-        self._channel = ours
+        finally:
+            os.close(their_requests)
+            os.close(their_replies)
         self.view = lru_cache(maxsize=64)(partial(_view, self._memory, {}))
         self.owner = os.getpid()
-        self.stop = weakref.finalize(
-            self, _stop, self._process, self.owner, ours, self._memory, self._printed
-        )
+        ours = self._requests, self._replies, self._memory, self._printed
+        self.stop = weakref.finalize(self, _stop, self._process, self.owner, *ours)
 
     def ask(self, request: bytes) -> bytes:
         try:
-            channel.send(self._channel, request)
-            return channel.receive(self._channel)
+            channel.send(self._requests, request)
+            return channel.receive(self._replies)
         except ConnectionError:
             raise WorkerDied(self._process.wait()) from None
 

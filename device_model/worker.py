@@ -4,7 +4,6 @@ import os
 import pickle
 import select
 import signal
-import socket
 import sys
 import sysconfig
 import threading
@@ -93,29 +92,33 @@ def _run(
         help = traceback.format_exc()
         session.report(Finding(Kind.INTERNAL_ERROR, f"a bug in the model: {error!r}", help=help))
         reply.damaged = True
-    reply.findings, reply.undefined_reads = session.findings, session.undefined_reads()
-    reply.polls, reply.may_poll = session.polls(), bool(machine().racy_reads)
+    m, reply.findings = machine(), session.findings
+    if m.undefined_read_count or m.poll_count or m.racy_reads:
+        reply.undefined_reads = session.undefined_reads()
+        reply.polls, reply.may_poll = session.polls(), bool(m.racy_reads)
     if conditions.addresses_only:
-        reply.extents = Extents(gaps, bool(machine().used_missing_data))
+        reply.extents = Extents(gaps, bool(m.used_missing_data))
     return reply
 
 
-def _exit_with_parent(line: socket.socket) -> None:
+def _exit_with_parent(requests: int) -> None:
     signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
     watch = select.poll()
-    watch.register(line, select.POLLRDHUP)
+    watch.register(requests, select.POLLHUP)
     watch.poll()
     os._exit(0)
 
 
-def serve(socket_file: int, shared_file: int) -> None:
-    line = socket.socket(fileno=socket_file)
-    threading.Thread(target=_exit_with_parent, args=(line,), daemon=True).start()
+def serve(requests: int, replies: int, shared_file: int) -> None:
+    threading.Thread(target=_exit_with_parent, args=(requests,), daemon=True).start()
     session, decode_once = Session(shared_file), lru_cache(maxsize=64)(pickle.loads)
     while True:
-        request = channel.receive(line)
+        request = channel.receive(requests)
         command, *arguments = (decode_once if len(request) < _SMALL else pickle.loads)(request)
-        answer = vars(_run(session, *arguments)) if command == "run" else session.writes(*arguments)
+        if command == "run":  # a class costs pickle an import at each end
+            answer = [*vars(_run(session, *arguments)).values()]
+        else:
+            answer = session.writes(*arguments)
         sys.stdout.flush()
         LIBC.fflush(None)
-        channel.send(line, pickle.dumps(answer))
+        channel.send(replies, pickle.dumps(answer))

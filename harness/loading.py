@@ -190,9 +190,11 @@ class _Tensors:
 
     def _add(self, array: np.ndarray, is_out: bool) -> None:
         slot = 0
-        while slot < len(self.arrays) and not _same_memory(array, self.arrays[slot]):
+        for earlier in self.arrays:
+            if _same_memory(array, earlier):
+                break
             slot += 1
-        if slot == len(self.arrays):
+        else:
             self.arrays.append(array)
             self.values.append(None)
         if not is_out:  # a tensor that is also passed as Out keeps its values
@@ -266,7 +268,7 @@ def _deliver(
     if outcome.outputs is not None:
         for target, result in zip(targets, outcome.outputs, strict=True):
             if result is not target and target.flags.writeable:
-                np.copyto(target, result.reshape(target.shape))
+                target[...] = result.reshape(target.shape)
     if outcome.printed:
         print(outcome.printed, end="")
     if outcome.findings or outcome.refusal is not None:

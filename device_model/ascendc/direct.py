@@ -12,6 +12,7 @@ import numpy as np
 from device_model.ascendc import layouts
 from device_model.ascendc.cmake import turns_auto_sync_off
 from device_model.ascendc.declarations import Declarations, Entry
+from device_model.ascendc.host_call import padded
 from device_model.ascendc.jobs import MAX_BLOCKS, Binary, DirectRun, InGlobalMemory
 from device_model.ascendc.kernel_build import KernelSource
 from device_model.ascendc.layouts import Type
@@ -141,7 +142,7 @@ class DirectKernel:
         type = self._layouts.parameters[index]
         name = self.parameters[index] if index < len(self.parameters) else f"argument {index + 1}"
         if not layouts.is_pointer(type):
-            return _pack(type, value, name)
+            return padded(_pack(type, value, name))
         if isinstance(value, Buffer):
             return buffers.index(id(value))
         if isinstance(value, Mapping):

@@ -17,7 +17,7 @@ from device_model.products import Product
 from device_model.runs import Refused
 
 if TYPE_CHECKING:
-    from device_model.machine.session import Launch, Session
+    from device_model.machine.session import Entries, Session
 
 MAX_BLOCKS = 65535
 _MAX_WORKSPACE = 1 << 40
@@ -40,23 +40,18 @@ class Binary(NamedTuple):
         self, session: "Session", product: Product, blocks: int, arguments: bytes, workspace: int
     ) -> None:
         block = ctypes.create_string_buffer(arguments)
-        launch = _launch_of(self, product)
-        session.launch(
-            launch._replace(
-                blocks=blocks, argument=ctypes.addressof(block), system_workspace=workspace
-            )
-        )
+        session.launch(_entries_of(self), product, blocks, ctypes.addressof(block), workspace)
 
 
 @cache
-def _launch_of(binary: Binary, product: Product) -> "Launch":
+def _entries_of(binary: Binary) -> "Entries":
     # Imported here so that the user's process need not load the machine.
     from device_model.ascendc.library import load, locate
-    from device_model.machine.session import AutoSync, Launch
+    from device_model.machine.session import AutoSync, Entries
 
     vector, cube = (load(path).address("av_entry") if path else 0 for path in binary[:2])
     auto_sync = AutoSync.COMPILER if binary.auto_sync else AutoSync.OFF
-    return Launch(product, 0, vector, 0, locate, cube, binary.vectors_per_block, auto_sync)
+    return Entries(vector, locate, cube, binary.vectors_per_block, auto_sync)
 
 
 class TensorList(NamedTuple):
@@ -195,18 +190,16 @@ class DirectRun:
     binary: Binary
     product: Product
     blocks: int
-    arguments: tuple[int | bytes | InGlobalMemory, ...]  # a buffer's index, or a value's bytes
+    arguments: tuple[int | bytes | InGlobalMemory, ...]  # a buffer's index, or a value in words
 
     def __call__(self, session: "Session", addresses: list[int]) -> None:
         block = b""
         for argument in self.arguments:
-            if isinstance(argument, InGlobalMemory):
-                block += words([session.allocate(argument.name, len(argument.data), argument.data)])
+            if isinstance(argument, int):
+                block += addresses[argument].to_bytes(8, "little")
+            elif isinstance(argument, bytes):
+                block += argument
             else:
-                block += (
-                    padded(argument)
-                    if isinstance(argument, bytes)
-                    else words([addresses[argument]])
-                )
+                block += words([session.allocate(argument.name, len(argument.data), argument.data)])
         workspace = session.allocate("the system workspace", self.product.system_workspace)
         self.binary.launch(session, self.product, self.blocks, block, workspace)

@@ -7,7 +7,7 @@ warning. An on-chip tensor is bounded by the buffer that it came from, not by it
 from enum import IntEnum
 
 from device_model.findings import Kind
-from device_model.jit import routine
+from device_model.jit import rare_routine
 from device_model.machine.faults import fail, fault, report, report_at
 from device_model.machine.state import Access, Core, Region, Tensor, region_at
 from device_model.products import Memory
@@ -80,7 +80,7 @@ def in_bounds(core: Core, tensor: Tensor, region: Region, low: int, high: int, a
     return _judge(core, tensor, region, low, high, access)
 
 
-@routine
+@rare_routine
 def _judge(core: Core, tensor: Tensor, region: Region, low: int, high: int, access: int) -> bool:
     first, last = low - region.start, high - region.start
     if not region.start:

@@ -22,7 +22,7 @@ from device_model.jit import (
     address_of,
     bytes_at,
     call_at,
-    routine,
+    rare_routine,
     struct,
 )
 from device_model.machine.state import Access, Core, Instruction, Pipe, Region, machine
@@ -57,7 +57,7 @@ def counter_bytes(size: int) -> int:
     return 16 * ((size >> PAGE_BITS) + 2)
 
 
-@routine
+@rare_routine
 def count_access(
     core: Core, region: Region, at: int, rows: int, size: int, pitch: int, access: int
 ) -> None:
@@ -74,7 +74,7 @@ def count_access(
                 start = stop
 
 
-@routine
+@rare_routine
 def run_unless_repeated(core: Core, instruction: Instruction, entry: int, size: int) -> int:
     mask, words = core.mask, I64.at(address_of(instruction))
     fingerprint = (mask.low * 31 + mask.high) * 31 + mask.counter + (machine().run_number << 32)

@@ -3,7 +3,8 @@
 Each 32 B block has a history: the accesses that a later one could still race with, each with the
 mask of its bytes. A write replaces what came before it, and a read replaces the reads that precede
 it. Neighbouring blocks with the same past share one history, so an instruction costs one check for
-each distinct history that it meets, plus a scan of one int32 a block.
+each distinct history that it meets, plus a scan of one int32 a block. A buffer that is always used
+whole keeps its history, which changes in place, and needs no scan.
 
 It can miss a race on bytes that had another race first.
 """
@@ -11,7 +12,7 @@ It can miss a race on bytes that had another race first.
 from typing import Annotated
 
 from device_model.checks.races import judge
-from device_model.jit import I32, I64, Array, Static, Struct, routine, struct
+from device_model.jit import I32, I64, Array, Static, Struct, fill_bytes, routine, struct
 from device_model.machine.bits import ALL, low_bits
 from device_model.machine.ordering import core_of, precedes
 from device_model.machine.state import (
@@ -61,14 +62,19 @@ def _free_entry(index: int) -> None:
     machine().free_entry = index
 
 
+def _free_from(index: int) -> None:
+    while index:
+        following = entry_at(index).next
+        _free_entry(index)
+        index = following
+
+
 def _leave(history: int, blocks: int) -> None:
     if history:
         entry_at(history).blocks -= blocks
+        entry_at(history).joined = 0
         if entry_at(history).blocks == 0:
-            while history:
-                following = entry_at(history).next
-                _free_entry(history)
-                history = following
+            _free_from(history)
 
 
 def _copy(index: int, following: int) -> int:
@@ -86,7 +92,17 @@ def _all_have(cells: int, count: int, history: int) -> bool:
     return differs == 0
 
 
+def _known_length(histories: int, first: int) -> int:
+    """How many blocks have this block's history, if they are one run that starts here. Else 0."""
+    cells = I32.at(histories)
+    head = entry_at(cells[first])
+    return head.blocks if head.joined and (first == 0 or cells[first - 1] != cells[first]) else 0
+
+
 def _run_length(histories: int, first: int, end: int) -> int:
+    known = _known_length(histories, first)
+    if known:
+        return min(known, end - first)
     cells = I32.at(histories)
     history, at = cells[first], first
     if at + 1 == end or cells[at + 1] != history:
@@ -122,9 +138,8 @@ def _recorded_pipe(core: Core, address: int, access: int) -> int:
     return Pipe.CACHE if cached and not core.registers.uncached else core.pipe
 
 
-def extends_latest(core: Core, region: Region, address: int, size: int, access: int) -> bool:
-    """The short cut for scalar loops: widen the block's latest entry, if this line made it and no
-    other entry has these bytes."""
+def _extends_latest(core: Core, region: Region, address: int, size: int, access: int) -> bool:
+    """Widen the block's latest entry, if this line made it and no other has these bytes."""
     history, pipe = history_at(region, address), _recorded_pipe(core, address, access)
     latest, mask = entry_at(history), low_bits(size) << (address & 31)
     same = latest.stamp == core.now.of[pipe] and latest.site == core.site and latest.pipe == pipe
@@ -143,11 +158,13 @@ def extends_latest(core: Core, region: Region, address: int, size: int, access: 
     return latest.blocks == 1
 
 
+@routine
 def _advance(core: Core, history: int, address: int, blocks: int, mask: int, access: int) -> int:
-    """Check an access against a history. Returns the history that these blocks have next."""
-    shared = history != 0 and entry_at(history).blocks != blocks
+    """Check an access against a history. Returns the history that this run of blocks has next:
+    the same one, unless other blocks share it."""
+    shared = entry_at(history).blocks != blocks
     if shared:
-        entry_at(history).blocks -= blocks
+        _leave(history, blocks)
 
     # Judge first, since automatic synchronisation may add orderings.
     index = history
@@ -159,6 +176,10 @@ def _advance(core: Core, history: int, address: int, blocks: int, mask: int, acc
 
     pipe = _recorded_pipe(core, address, access)
     stamp, kept, mine, index = core.now.of[pipe], 0, mask, history
+    if access == Access.WRITE and mask == ALL:  # nothing outlives it
+        index = 0
+        if not shared:
+            _free_from(entry_at(history).next)
     while index:
         entry = entry_at(index)
         following, left = entry.next, entry.mask
@@ -168,19 +189,35 @@ def _advance(core: Core, history: int, address: int, blocks: int, mask: int, acc
         elif left & mask and _supersedes(core, access, entry, precedes(core, entry)):
             left &= ~mask
         if left:
-            if shared:
+            if shared or index == history:
                 index = _copy(index, kept)
             entry_at(index).mask, entry_at(index).next = left, kept
             kept = index
-        elif not shared:
+        elif not shared and index != history:
             _free_entry(index)
         index = following
 
-    history = _new_entry()
+    if shared:
+        history = _new_entry()
     entry = entry_at(history)
     entry.stamp, entry.site, entry.mask, entry.next = stamp, core.site, mine, kept
     entry.pipe, entry.access, entry.raw, entry.blocks = pipe, access, core.raw, blocks
+    entry.joined = 1
     return history
+
+
+def touch(
+    core: Core, region: Region, at: int, rows: int, size: int, pitch: int, mask: int, access: int
+) -> None:
+    """As `touch_rows`, with short cuts for a scalar loop and for a buffer that is used whole."""
+    address = region.start + at
+    if rows == 1 and size <= 8 and _extends_latest(core, region, address, size, access):
+        return
+    whole = rows == 1 and (at | size) & 31 == 0 and at + size <= region.size
+    if whole and _known_length(region.histories, at >> 5) == size >> 5:
+        _advance(core, history_at(region, address), address, size >> 5, mask, access)
+    else:
+        touch_rows(core, region, at, rows, size, pitch, mask, access)
 
 
 @routine
@@ -210,6 +247,7 @@ def touch_rows(
             if slot < known:
                 new = changes.to[slot]
                 entry_at(new).blocks += blocks
+                entry_at(new).joined = 0
                 _leave(old, blocks)
             else:
                 raced = machine().overwrite_count
@@ -217,23 +255,31 @@ def touch_rows(
                 changes.of[made & (kept - 1)], changes.to[made & (kept - 1)] = change, new
                 made = made + 1 if raced == machine().overwrite_count else 0
                 known = min(made, kept)
-            for i in range(blocks):
+            for i in range(blocks if new != old else 0):
                 cells[first + i] = new
             offset = (first + blocks) * BLOCK
 
 
+def _touched_blocks(region: Region) -> tuple[int, int]:
+    """In whole 64 B lines, since writing a line back claims both of its blocks."""
+    return (region.touched_start >> 6) * 2, ((region.touched_end + 63) >> 6) * 2
+
+
 @routine
 def forget(region: Region) -> None:
-    """Drop the histories of a region's touched blocks."""
-    cells = I32.at(region.histories)
-    # In whole 64 B lines, since writing a line back claims both of its blocks.
-    first, end = (region.touched_start >> 6) * 2, ((region.touched_end + 63) >> 6) * 2
+    """Leave a region's blocks with no past. Its entries stay taken until the next launch."""
+    first, end = _touched_blocks(region)
+    if first < end:
+        fill_bytes(region.histories + 4 * first, 0, 4 * (end - first))
+
+
+@routine
+def recycle(region: Region) -> None:
+    """Free the entries of an on-chip memory whose block has ended, for later blocks."""
+    first, end = _touched_blocks(region)
     while first < end:
         blocks = _run_length(region.histories, first, end)
-        if cells[first]:
-            _leave(cells[first], blocks)
-            for i in range(blocks):
-                cells[first + i] = 0
+        _leave(I32.at(region.histories)[first], blocks)
         first += blocks
 
 

@@ -8,7 +8,17 @@ with another write, or with another core's read, is only a warning.
 from typing import Annotated
 
 from device_model.findings import Kind
-from device_model.jit import U8, Array, Struct, address_of, copy_bytes, lowest_bit, routine, struct
+from device_model.jit import (
+    U8,
+    Array,
+    Struct,
+    address_of,
+    copy_bytes,
+    lowest_bit,
+    rare_routine,
+    routine,
+    struct,
+)
 from device_model.machine.bits import get_bits
 from device_model.machine.faults import fault, report_at
 from device_model.machine.ordering import core_of, order
@@ -191,7 +201,7 @@ def judge(core: Core, earlier: Entry, address: int, blocks: int, mask: int, acce
         _report(core, earlier, core.site, core.pipe, access, first_byte, False)
 
 
-@routine
+@rare_routine
 def settle_overwrites(core: Core) -> None:
     """Judge the deferred writes, now that they have happened."""
     m = machine()

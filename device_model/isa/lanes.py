@@ -26,7 +26,7 @@ from device_model.jit import (
     routine,
     struct,
 )
-from device_model.machine.access import declare
+from device_model.machine.access import declare, declare_run
 from device_model.machine.bits import ALL, all_set, fill_bits, get_bits, low_bits
 from device_model.machine.faults import fail, fault
 from device_model.machine.state import BLOCK, Core, Instruction, Tensor, defined_bit, region_at
@@ -261,7 +261,7 @@ def declare_lanes(core: Core, sweep: Sweep, operand: Strided, access: int) -> in
         operand.block_stride, operand.repeat_stride = 1, sweep.width * bits // BLOCK_BITS
     if is_dense(sweep, operand):
         size = lanes_in(sweep, 0, sweep.repeats) * bits + 7 >> 3
-        return declare(core, tensor, 0, 1, size, 0, ALL, access)
+        return declare_run(core, tensor, 0, size, access)
     # Only the last repeat can have lanes of its own.
     pitch, whole = operand.repeat_stride * BLOCK, sweep.repeats - (sweep.last != sweep.leading)
     for part in range(2):

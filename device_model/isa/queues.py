@@ -152,12 +152,11 @@ def enqueue(core: Core, operands: QueueOperands) -> int:
 @instruction("DeQue", AI_CORES)
 @routine
 def dequeue(core: Core, operands: QueueOperands) -> int:
-    queue, oldest = _live(core, operands.queue), 0
+    queue, oldest, first_order = _live(core, operands.queue), 0, core.registers.pooled_order + 1
     for index in range(queue.first, queue.first + queue.count):
         buffer = core.pooled[index]
-        earlier = not oldest or buffer.order < core.pooled[oldest].order
-        if buffer.state == BufferState.QUEUED and earlier:
-            oldest = index
+        if buffer.state == BufferState.QUEUED and buffer.order < first_order:
+            oldest, first_order = index, buffer.order
     if not oldest:
         fail(core, EMPTY)
     _hand_over(core, oldest, operands.tensor)

@@ -17,8 +17,9 @@ from device_model.jit.primitives import (
     float_bits,
     float_from_bits,
     lowest_bit,
+    raise_eight,
 )
-from device_model.jit.routines import Routine, Static, routine
+from device_model.jit.routines import Routine, Static, rare_routine, routine
 from device_model.jit.structs import (
     BF16,
     F16,
@@ -61,6 +62,8 @@ __all__ = [
     "float_bits",
     "float_from_bits",
     "lowest_bit",
+    "raise_eight",
+    "rare_routine",
     "routine",
     "struct",
 ]

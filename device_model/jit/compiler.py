@@ -2,6 +2,7 @@
 
 import operator
 import re
+import zlib
 from enum import EnumType
 from functools import cache
 from types import CellType, FunctionType, ModuleType
@@ -24,8 +25,11 @@ def compile_routine(routine: Routine[..., Any]) -> bytes:
     compiled = numba.cfunc(signature, **_OPTIONS)(_rebind(routine.function))
     # Numba keeps the body out of its C wrapper, which would double the cost of every call.
     text = compiled.inspect_llvm().replace("{ noinline }", "{ alwaysinline }")
-    # A crash is traced to the user's line by unwinding through routines.
-    text = re.sub(r"(?m)^(define .* @\"?cfunc\..*\))", r"\1 uwtable", text)
+    # A crash is traced to the user's line by unwinding through routines. Each is loaded at the
+    # start of a page, so without a gap before them all would compete for the same cache sets.
+    gap = 64 * (zlib.crc32(routine.symbol.encode()) % 64)
+    extras = rf"\1 uwtable \2 align 64 prefix [{gap} x i8] zeroinitializer {{"
+    text = re.sub(r"(?m)^(define .* @\"?cfunc\..*\))(.*)\{$", extras, text)
     module = llvm.parse_assembly(text)
     for value in (*module.functions, *module.global_variables):
         if value.name == compiled.native_name:
@@ -74,7 +78,7 @@ def _lower_definition(value: Any) -> Any:
         bare = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
         return numba.njit(**bare, **_OPTIONS)(_rebind(value))
     if isinstance(value, Routine):
-        return lowering.external(value.symbol, *value.hints)
+        return lowering.external(value.symbol, *value.hints, value.is_rare)
     if isinstance(value, CFunction):
         return lowering.external(value.name, [int] * value.arity, int)
     if isinstance(value, Static):

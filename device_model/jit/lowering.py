@@ -186,7 +186,7 @@ def cast_to(pointer_type: Any) -> Any:
     return _primitive(pointer_type(types.int64), lambda b, address: b.inttoptr(address, POINTER))
 
 
-def external(symbol: str, parameters: list[Any], result: Any) -> Any:
+def external(symbol: str, parameters: list[Any], result: Any, rare: bool = False) -> Any:
     plain = {int: WORD, bool: ir.IntType(1), float: ir.DoubleType(), None: ir.VoidType()}
 
     def call(builder: Any, *arguments: Any) -> Any:
@@ -195,6 +195,8 @@ def external(symbol: str, parameters: list[Any], result: Any) -> Any:
         returned = BYTE if result is bool else plain.get(result, POINTER)
         prototype = ir.FunctionType(returned, [argument.type for argument in arguments])
         function = cgutils.get_or_insert_function(builder.module, prototype, symbol)
+        if rare:
+            function.attributes.add("cold")
         value = builder.call(function, arguments)
         return builder.trunc(value, plain[bool]) if result is bool else value
 
@@ -225,6 +227,16 @@ def _fill(builder: Any, destination: Any, byte: Any, count: Any) -> None:
     cgutils.memset(builder, pointer, count, builder.trunc(byte, BYTE))
 
 
+def _raise(builder: Any, destination: Any, source: Any) -> None:
+    pointer = ir.VectorType(WORD, 8).as_pointer()
+    target = builder.inttoptr(destination, pointer)
+    old, new = (
+        builder.load(target, align=8),
+        builder.load(builder.inttoptr(source, pointer), align=8),
+    )
+    builder.store(builder.select(builder.icmp_signed(">", new, old), new, old), target, align=8)
+
+
 def _call(builder: Any, entry: Any, *arguments: Any) -> Any:
     prototype = ir.FunctionType(WORD, [WORD, WORD])
     return builder.call(builder.inttoptr(entry, prototype.as_pointer()), arguments)
@@ -232,6 +244,7 @@ def _call(builder: Any, entry: Any, *arguments: Any) -> Any:
 
 copy_bytes = _primitive(signature([int, int, int], None), _copy)
 fill_bytes = _primitive(signature([int, int, int], None), _fill)
+raise_eight = _primitive(signature([int, int], None), _raise)
 call_at = _primitive(signature([int, int, int], int), _call)
 lowest_bit = _primitive(signature([int], int), lambda b, word: b.cttz(word, cgutils.false_bit))
 float_bits = _primitive(signature([float], int), lambda b, value: b.bitcast(value, WORD))

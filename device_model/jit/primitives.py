@@ -33,6 +33,12 @@ def fill_bytes(destination: int, byte: int, count: int) -> None:
     ctypes.memset(destination, byte, count)
 
 
+def raise_eight(destination: int, source: int) -> None:
+    """Raise each of eight int64 to its counterpart, as one vector operation."""
+    old, new = (bytes_at(address, 64).view(np.int64) for address in (destination, source))
+    np.maximum(old, new, out=old)
+
+
 def lowest_bit(word: int) -> int:
     """The position of the lowest set bit, or 64."""
     return (word & -word).bit_length() - 1 if word else 64
@@ -68,4 +74,7 @@ def c_function(name: str, arity: int) -> CFunction:
     return CFunction(name, arity)
 
 
-PRIMITIVES = (address_of, copy_bytes, fill_bytes, lowest_bit, float_bits, float_from_bits, call_at)
+PRIMITIVES = (
+    *(address_of, copy_bytes, fill_bytes, raise_eight),
+    *(lowest_bit, float_bits, float_from_bits, call_at),
+)

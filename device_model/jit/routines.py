@@ -36,6 +36,7 @@ class Routine(Generic[P, R]):
     def __init__(self, function: Callable[P, R], name: str | None = None) -> None:
         self.function = cast(FunctionType, function)
         self.symbol = f"{function.__module__}.{name or function.__name__}"
+        self.is_rare = False
 
     @cached_property
     def hints(self) -> tuple[list[Any], Any]:
@@ -68,7 +69,8 @@ class Routine(Generic[P, R]):
         return ctypes.CFUNCTYPE(ctype(result), *map(ctype, parameters))(self.address)
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
-        return cast(R, self._native(*args))
+        result: R = self._native(*args)
+        return result
 
 
 _CTYPES = {int: ctypes.c_int64, bool: ctypes.c_bool, float: ctypes.c_double, None: None}
@@ -76,6 +78,13 @@ _CTYPES = {int: ctypes.c_int64, bool: ctypes.c_bool, float: ctypes.c_double, Non
 
 def routine(function: Callable[P, R]) -> Routine[P, R]:
     return Routine(function)
+
+
+def rare_routine(function: Callable[P, R]) -> Routine[P, R]:
+    """Its callers are compiled for the speed of the paths that do not reach it."""
+    rare = Routine(function)
+    rare.is_rare = True
+    return rare
 
 
 class Static(Generic[S]):
@@ -155,7 +164,7 @@ def _interface(callee: Routine[..., Any] | Static[Any]) -> str:
     if isinstance(callee, Static):
         return _describe(cast(Any, callee.layout))
     parameters, result = callee.hints
-    return " ".join(map(_describe, [*parameters, result]))
+    return " ".join(map(_describe, [*parameters, result, callee.is_rare]))
 
 
 @cache

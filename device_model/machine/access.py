@@ -7,7 +7,7 @@ keeps those bits up to date, since only it knows how its results depend on its s
 from device_model.checks.bounds import in_bounds
 from device_model.checks.cache_lines import check_copy_out, note_load, note_store
 from device_model.checks.extents import count_access
-from device_model.checks.histories import extends_latest, touch_rows
+from device_model.checks.histories import touch
 from device_model.checks.polling import is_poll, note_global_read, note_global_write
 from device_model.checks.progress import note_reach
 from device_model.jit import routine
@@ -49,12 +49,9 @@ def _global_access(core: Core, address: int, size: int, access: int) -> bool:
     return True
 
 
-@routine
-def declare(
+def _declare(
     core: Core, tensor: Tensor, at: int, rows: int, size: int, pitch: int, mask: int, access: int
 ) -> int:
-    """`rows` runs of `size` bytes, `pitch` apart, from `at` bytes into the tensor. `mask` selects
-    bytes within each 32 B block. Out of bounds, it ends the launch."""
     address = tensor.address + at
     region = region_at(core, tensor.start or tensor.address)
     if rows <= 0 or size <= 0:
@@ -81,25 +78,47 @@ def declare(
         dirty = core.registers.dirty_count and core.auto_sync != AutoSync.ALL
         if dirty and region.memory == Memory.GM and core.pipe != Pipe.S and access != Access.READ:
             check_copy_out(core, address, rows, size, pitch)
-        small = rows == 1 and size <= 8
-        if recorded and not (small and extends_latest(core, region, low, size, access)):
-            touch_rows(core, region, address - region.start, rows, size, pitch, mask, access)
+        if recorded:
+            touch(core, region, address - region.start, rows, size, pitch, mask, access)
     else:
         core.registers.spins = 0
     return defined_bit(region, address)
 
 
+@routine
+def declare(
+    core: Core, tensor: Tensor, at: int, rows: int, size: int, pitch: int, mask: int, access: int
+) -> int:
+    """`rows` runs of `size` bytes, `pitch` apart, from `at` bytes into the tensor. `mask` selects
+    bytes within each 32 B block. Out of bounds, it ends the launch."""
+    return _declare(core, tensor, at, rows, size, pitch, mask, access)
+
+
+@routine
+def declare_run(core: Core, tensor: Tensor, at: int, size: int, access: int) -> int:
+    """The usual case, compiled apart."""
+    return _declare(core, tensor, at, 1, size, 0, ALL, access)
+
+
+def declare_rows(
+    core: Core, tensor: Tensor, at: int, rows: int, size: int, pitch: int, access: int
+) -> int:
+    if rows == 1:
+        return declare_run(core, tensor, at, size, access)
+    return declare(core, tensor, at, rows, size, pitch, ALL, access)
+
+
 def read(core: Core, tensor: Tensor, at: int, size: int) -> int:
-    return declare(core, tensor, at, 1, size, 0, ALL, Access.READ)
+    return declare_run(core, tensor, at, size, Access.READ)
 
 
 def write(core: Core, tensor: Tensor, at: int, size: int) -> int:
-    return declare(core, tensor, at, 1, size, 0, ALL, Access.WRITE)
+    return declare_run(core, tensor, at, size, Access.WRITE)
 
 
 def read_rows(core: Core, tensor: Tensor, at: int, rows: int, size: int, pitch: int) -> int:
-    return declare(core, tensor, at, rows, size, pitch, ALL, Access.READ)
+    return declare_rows(core, tensor, at, rows, size, pitch, Access.READ)
 
 
 def write_rows(core: Core, tensor: Tensor, at: int, rows: int, size: int, pitch: int) -> int:
-    return declare(core, tensor, at, rows, size, pitch, ALL, Access.WRITE)
+    return declare_rows(core, tensor, at, rows, size, pitch, Access.WRITE)

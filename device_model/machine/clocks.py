@@ -4,7 +4,7 @@ import numpy as np
 
 from device_model.checks.cache_lines import claim_dirty_lines
 from device_model.jit import address_of, bytes_at, routine
-from device_model.machine.ordering import acquire, release
+from device_model.machine.ordering import acquire, join, release
 from device_model.machine.state import CORE_SHIFT, CORE_SLOTS, PIPES, Core, Pipe
 
 
@@ -25,8 +25,7 @@ def _note_own_work(core: Core, pipe: int) -> None:
     own = core.others[core.number % CORE_SLOTS]
     release(core, Pipe.S, core.handover)
     release(core, pipe, own)
-    for other in range(PIPES):
-        own.of[other] = max(own.of[other], core.handover.of[other])
+    join(own, core.handover)
 
 
 @routine

@@ -4,7 +4,7 @@ import ctypes
 
 from device_model.checks.cache_lines import claim_dirty_lines, forget_lines
 from device_model.checks.extents import run_unless_repeated
-from device_model.checks.histories import forget
+from device_model.checks.histories import forget, recycle
 from device_model.checks.leftovers import check_leftovers
 from device_model.checks.polling import SPINS
 from device_model.checks.races import settle_overwrites
@@ -68,7 +68,6 @@ def defer_to_python(core: Core, instruction: Instruction) -> int:
     return ask_scheduler(Request.EXECUTE, address_of(instruction))
 
 
-@routine
 def clear_region(region: Region) -> None:
     """Make all that was touched undefined again, with no past."""
     if region.touched_end:
@@ -114,3 +113,6 @@ def run_blocks(core: Core) -> None:
         settle_overwrites(core)
         claim_dirty_lines(core)
         check_leftovers(core)
+        for memory in range(Memory.GM):
+            if core.regions[memory].touched_end:
+                recycle(core.regions[memory])

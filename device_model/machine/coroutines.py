@@ -8,7 +8,7 @@ import ctypes
 import mmap
 import signal
 
-from device_model.jit import address_of, c_function, call_at, routine
+from device_model.jit import address_of, c_function, call_at, rare_routine, routine
 from device_model.jit.primitives import LIBC
 from device_model.machine.state import MAX_FRAMES, Request, machine
 
@@ -56,7 +56,7 @@ class _Action(ctypes.Structure):
     )
 
 
-@routine
+@rare_routine
 def ask_scheduler(request: int, payload: int) -> int:
     m = machine()
     if not m.coroutine:  # called from Python, which looks at the request itself

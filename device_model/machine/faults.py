@@ -4,9 +4,9 @@ import zlib
 from dataclasses import dataclass
 
 from device_model.findings import Kind, Severity
-from device_model.jit import address_of, routine
+from device_model.jit import rare_routine
 from device_model.machine.coroutines import ask_scheduler
-from device_model.machine.state import MAX_REPORTS, Core, Report, Request, machine
+from device_model.machine.state import MAX_REPORTS, Core, Request, machine
 
 
 @dataclass(frozen=True)
@@ -41,29 +41,21 @@ def fault(
     return number
 
 
-@routine
-def _new_report(core: Core, number: int, site: int, other_site: int) -> int:
-    """The address of a report to fill in, or 0 when these lines have had this fault already."""
+@rare_routine
+def report_at(
+    core: Core, number: int, site: int, other_site: int, a: int, b: int, c: int, d: int, e: int
+) -> None:
+    """Once for each fault and pair of lines."""
     m = machine()
     for i in range(m.report_count):
         earlier = m.reports[i]
         if earlier.fault == number and earlier.site == site and earlier.other_site == other_site:
-            return 0
-    if m.report_count == MAX_REPORTS:
-        return 0
-    entry = m.reports[m.report_count]
-    m.report_count += 1
-    entry.fault, entry.site, entry.other_site = number, site, other_site
-    entry.op, entry.core = core.op, core.number
-    return address_of(entry)
-
-
-def report_at(
-    core: Core, number: int, site: int, other_site: int, a: int, b: int, c: int, d: int, e: int
-) -> None:
-    address = _new_report(core, number, site, other_site)
-    if address:
-        values = Report.at(address).values
+            return
+    if m.report_count < MAX_REPORTS:
+        entry = m.reports[m.report_count]
+        m.report_count += 1
+        entry.fault, entry.site, entry.other_site = number, site, other_site
+        entry.op, entry.core, values = core.op, core.number, entry.values
         values[0], values[1], values[2], values[3], values[4] = a, b, c, d, e
 
 

@@ -68,15 +68,20 @@ def _open(region: Region, start: int, size: int, defined: bool, read_only: bool)
 
 @dataclass
 class Allocation:
-    name: str
+    """A window's mapping, which later buffers reuse, and the buffer that is in it now."""
+
     region: Region
-    itemsize: int
+    start: int
+    capacity: int
+    room: int  # the largest buffer that can reuse it
+    name: str = ""
+    itemsize: int = 1
 
 
 class Arena:
     def __init__(self, shared_file: int) -> None:
         self._file = shared_file
-        self._capacities = [0] * layout.MAX_BUFFERS
+        self._windows: dict[int, Allocation] = {}
         self._cores: list[Core] = []
         self.allocations: dict[int, Allocation] = {}  # by their index in the shared file
         self.constants: dict[int, int] = {}  # copies of kernels' read-only data, by the original
@@ -95,40 +100,43 @@ class Arena:
         self, name: str, size: int, defined: bool, writable: bool, itemsize: int = 1
     ) -> int:
         """Buffers take the lowest free index, which is how the parent finds its own."""
-        if not 0 <= size <= layout.MAX_BUFFER_BYTES:
-            limit = layout.MAX_BUFFER_BYTES >> 30
-            raise usage_error(f"{name} would take {size} bytes; the limit is {limit} GiB")
         index = len(self.allocations)
         if index in self.allocations:
             index = min(set(range(index)) - self.allocations.keys())
-        offset = layout.file_offset(index)
+        window = self._windows.get(index)
+        hollow = size > HOLLOW_BYTES and machine().addresses_only
+        if not window or hollow or not 0 <= size <= window.room:
+            window = self._windows[index] = self._map_window(index, name, size, bool(hollow))
+        window.name, window.itemsize, self.allocations[index] = name, itemsize, window
+        _open(window.region, window.start, size, defined and not hollow, not writable)
+        return window.start
+
+    def _map_window(self, index: int, name: str, size: int, hollow: bool) -> Allocation:
+        if not 0 <= size <= layout.MAX_BUFFER_BYTES:
+            limit = layout.MAX_BUFFER_BYTES >> 30
+            raise usage_error(f"{name} would take {size} bytes; the limit is {limit} GiB")
+        offset, capacity = layout.file_offset(index), layout.capacity_for(size)
         region = self._regions[FIRST_GLOBAL_WINDOW + index]
         start = self._window_start(FIRST_GLOBAL_WINDOW + index)
-        capacity = layout.capacity_for(size)
-        hollow = size > HOLLOW_BYTES and machine().addresses_only
-        if hollow or region.counts or capacity > self._capacities[index]:
-            self._unmap(region, start, self._capacities[index])
-            _add_shadows(region, capacity)
-            self._capacities[index] = capacity
-            if hollow:
-                region.counts = _map(counter_bytes(capacity))
-                self._alias(start, size + layout.PADDING * 2, offset)
-                self._alias(region.defined // 8, size // 8 + BLOCK, offset + HOLLOW_BYTES)
-            else:
-                _map(capacity, start, file=self._file, offset=offset)
-        _open(region, start, size, defined and not hollow, not writable)
-        self.allocations[index] = Allocation(name, region, itemsize)
-        return start
+        if earlier := self._windows.pop(index, None):
+            self._unmap(region, start, earlier.capacity)
+        _add_shadows(region, capacity)
+        if not hollow:
+            _map(capacity, start, file=self._file, offset=offset)
+            room = min(capacity - 2 * PADDING - 1, layout.MAX_BUFFER_BYTES)
+            return Allocation(region, start, capacity, room)
+        region.counts = _map(counter_bytes(capacity))
+        self._alias(start, size + PADDING * 2, offset)
+        self._alias(region.defined // 8, size // 8 + BLOCK, offset + HOLLOW_BYTES)
+        return Allocation(region, start, capacity, room=-1)
 
     @staticmethod
     def _unmap(region: Region, start: int, capacity: int) -> None:
-        if capacity:
-            forget(region)
-            _map(capacity, start, access=0)
-            for shadow in (region.defined // 8, region.histories):
-                _munmap(shadow, _shadow_bytes(capacity))
-            if region.counts:
-                _munmap(region.counts, counter_bytes(capacity))
+        _map(capacity, start, access=0)
+        for shadow in (region.defined // 8, region.histories):
+            _munmap(shadow, _shadow_bytes(capacity))
+        if region.counts:
+            _munmap(region.counts, counter_bytes(capacity))
         region.counts = region.prefilled = 0
 
     def _alias(self, start: int, size: int, offset: int) -> None:
@@ -146,7 +154,8 @@ class Arena:
         self.constants.clear()
 
     def forget_accesses(self) -> None:
-        """Between launches, everything is ordered."""
+        """Between launches, everything is ordered. A core forgets its own as it starts."""
+        machine().entries_used = machine().free_entry = 0
         for allocation in self.allocations.values():
             if allocation.region.touched_end:
                 forget(allocation.region)

@@ -6,7 +6,7 @@ scalar unit waits for other cores, and nothing is issued while it waits, so what
 is kept once for the core.
 """
 
-from device_model.jit import routine
+from device_model.jit import address_of, copy_bytes, raise_eight, routine
 from device_model.machine.state import CORE_SHIFT, CORE_SLOTS, PIPES, Clock, Core, Entry, Pipe
 
 
@@ -24,23 +24,22 @@ def begin(core: Core, pipe: int) -> bool:
 
 def release(core: Core, pipe: int, into: Clock) -> None:
     """Note all that is complete once the pipe's work so far is."""
-    for other in range(PIPES):
-        into.of[other] = core.clocks[pipe].of[other]
+    copy_bytes(address_of(into), address_of(core.clocks[pipe]), 8 * PIPES)
     into.of[pipe] = core.now.of[pipe]
     if pipe == Pipe.S:
         core.now.of[Pipe.S] += 1
 
 
+def join(clock: Clock, other: Clock) -> None:
+    raise_eight(address_of(clock), address_of(other))
+
+
 def acquire(core: Core, pipe: int, known: Clock) -> None:
     """Make the pipe's later work follow a release."""
-    mine = core.clocks[pipe]
-    for other in range(PIPES):
-        mine.of[other] = max(mine.of[other], known.of[other])
+    join(core.clocks[pipe], known)
     if pipe == Pipe.S:  # it issues every instruction
         for target in range(1, PIPES):
-            for other in range(PIPES):
-                theirs = core.clocks[target]
-                theirs.of[other] = max(theirs.of[other], known.of[other])
+            join(core.clocks[target], known)
 
 
 @routine

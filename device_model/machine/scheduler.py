@@ -25,19 +25,15 @@ _LISTED_CORES = 4
 _IDLE_POLLS = 256
 
 
-class Launch(NamedTuple):
+class Entries(NamedTuple):
     """`entry(argument)` runs on `vectors_per_block` cores of each block, and on a split product
     `cube_entry(argument)`, if given, runs on the block's cube core."""
 
-    product: Product
-    blocks: int
     entry: int
-    argument: int
     locate: Locate
     cube_entry: int = 0
     vectors_per_block: int = 1
     auto_sync: AutoSync = AutoSync.COMPILER
-    system_workspace: int = 0
     api_at: Callable[[int], str] | None = None  # the front end's own name for the call at a site
 
 
@@ -84,23 +80,25 @@ class Scheduler:
     def __init__(self, arena: Arena, report: Callable[[Finding], None]) -> None:
         self._arena, self._report = arena, report
         self._coroutines: list[Coroutine] = []
-        self._product: Product | None = None
-        self._recorded = False
+        self._configured: tuple[Entries, Product, bool] | None = None
 
-    def run(self, launch: Launch) -> None:
-        m, product = machine(), launch.product
-        self._configure(launch)
-        alone = m.cores_per_block == 1 and launch.vectors_per_block
+    def run(self, entries: Entries, product: Product, blocks: int) -> None:
+        if self._configured != (entries, product, recorder.is_on()):
+            self._configure(entries, product)
+        m = machine()
+        m.blocks, m.next_core, m.overwrite_count = blocks, 0, 0
+        cores = blocks * m.cores_per_block
+        alone = m.cores_per_block == 1 and entries.vectors_per_block
         physical = product.vector_cores if alone else product.cores * m.cores_per_block
         shared: dict[Any, Any] = {}
         waiting: deque[_Task] = deque()
         started = 0
         while True:
-            if m.next_core < m.blocks * m.cores_per_block and len(waiting) < physical:
+            if m.next_core < cores and len(waiting) < physical:
                 if started == len(self._coroutines):
                     self._coroutines.append(Coroutine())
                 core = self._arena.core(started)
-                running = Running(core, self._arena, product, launch.locate, self._report, shared)
+                running = Running(core, self._arena, product, entries.locate, self._report, shared)
                 task = _Task(self._coroutines[started], running)
                 started += 1
                 m.core = address_of(core)
@@ -118,22 +116,17 @@ class Scheduler:
             if hasattr(state, "at_end"):
                 state.at_end(self._report)
 
-    def _configure(self, launch: Launch) -> None:
-        m, product = machine(), launch.product
-        if product is not self._product or self._recorded != recorder.is_on():
-            self._product, self._recorded = product, recorder.is_on()
-            m.dispatch = address_of(_dispatch_table(product.family, self._recorded)[0])
-            m.split, m.saturates, m.event_ids = product.split, product.saturates, product.event_ids
-            m.has_fix_pipe = product.has_fix_pipe
-            m.arch, m.scratch_offset = product.arch, product.scratch_offset
-            for memory, size in enumerate(product.memory_bytes):
-                m.memory_bytes[memory] = size
-        m.blocks, m.next_core = launch.blocks, 0
-        m.entry, m.cube_entry, m.argument = launch.entry, launch.cube_entry, launch.argument
-        m.vectors_per_block = launch.vectors_per_block
-        m.cores_per_block = launch.vectors_per_block + bool(launch.cube_entry)
-        m.auto_sync, m.system_workspace = launch.auto_sync, launch.system_workspace
-        m.overwrite_count = 0
+    def _configure(self, entries: Entries, product: Product) -> None:
+        m, self._configured = machine(), (entries, product, recorder.is_on())
+        m.dispatch = address_of(_dispatch_table(product.family, recorder.is_on())[0])
+        m.split, m.saturates, m.event_ids = product.split, product.saturates, product.event_ids
+        m.has_fix_pipe = product.has_fix_pipe
+        m.arch, m.scratch_offset = product.arch, product.scratch_offset
+        for memory, size in enumerate(product.memory_bytes):
+            m.memory_bytes[memory] = size
+        m.entry, m.cube_entry, m.auto_sync = entries.entry, entries.cube_entry, entries.auto_sync
+        m.vectors_per_block = entries.vectors_per_block
+        m.cores_per_block = entries.vectors_per_block + bool(entries.cube_entry)
 
     def _serve(self, task: _Task, request: int) -> bool:
         """Answer a core's requests until it is done (True) or has to wait."""

@@ -13,11 +13,12 @@ from device_model.machine.coroutines import TIMER_SIGNALS, Coroutine, Switchboar
 from device_model.machine.excerpts import take_timelines
 from device_model.machine.memory import Arena
 from device_model.machine.messages import Locate, core_name, explain, explain_signal
-from device_model.machine.scheduler import Crashed, Launch, Scheduler
+from device_model.machine.scheduler import Crashed, Entries, Scheduler
 from device_model.machine.state import CORE_SHIFT, AutoSync, Pipe, Request, machine
+from device_model.products import Product
 from device_model.runs import Conditions, Timeline, Write
 
-__all__ = ["AutoSync", "Launch", "Session"]
+__all__ = ["AutoSync", "Entries", "Session"]
 
 
 def _nowhere(site: int) -> None:
@@ -101,23 +102,24 @@ class Session:
             self.report(explain_signal(who, locate, 0))
             raise Crashed
 
-    def launch(self, launch: Launch) -> None:
+    def launch(
+        self, entries: Entries, product: Product, blocks: int, argument: int, workspace: int = 0
+    ) -> None:
         """Raises Halted after a fault that the kernel cannot run past."""
         m, before = machine(), len(self.findings)
-        self.locate, m.report_count = launch.locate, 0
+        self.locate, m.report_count = entries.locate, 0
+        m.argument, m.system_workspace = argument, workspace
         self.arena.forget_accesses()
         try:
-            self._scheduler.run(launch)
+            self._scheduler.run(entries, product, blocks)
         finally:
             if recorder.is_on():
                 with self.untimed():
-                    self.timelines += take_timelines(launch.locate, launch.api_at)
+                    self.timelines += take_timelines(entries.locate, entries.api_at)
             if m.report_count:
                 with self.untimed():
                     self.findings[before:before] = [
-                        explain(
-                            m.reports[i], self.arena, launch.product, launch.locate, launch.api_at
-                        )
+                        explain(m.reports[i], self.arena, product, entries.locate, entries.api_at)
                         for i in range(m.report_count)
                     ]
 

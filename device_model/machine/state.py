@@ -131,6 +131,7 @@ class Entry(Struct):
     pipe: Annotated[int, U8]
     access: Annotated[int, U8]
     raw: Annotated[int, U8]
+    joined: Annotated[int, U8]  # in a first entry: those blocks are known to be one run
 
 
 @struct
@@ -243,8 +244,8 @@ class Core(Struct):
     auto_sync: int
     saturate_floats: int
     op: int
+    pipe: int  # between those two, or one wide load would fetch both and stall on their stores
     site: int
-    pipe: int
     raw: int  # the access is through a pointer, which automatic synchronisation cannot see
     mask: Mask
     registers: Registers

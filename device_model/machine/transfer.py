@@ -14,8 +14,8 @@ from device_model.jit import (
     routine,
     struct,
 )
-from device_model.machine.access import declare
-from device_model.machine.bits import ALL, all_set, copy_bits, fill_bits
+from device_model.machine.access import declare_rows
+from device_model.machine.bits import all_set, copy_bits, fill_bits
 from device_model.machine.numbers import load_wide, maximum, minimum, store_wide
 from device_model.machine.state import (
     Access,
@@ -80,7 +80,7 @@ def store_rows(
     to = tensor.address + at
     atomic = core.registers.atomic != Atomic.NONE and is_global(to)
     access = Access.ATOMIC if atomic else Access.WRITE
-    defined = declare(core, tensor, at, rows, size, pitch, ALL, access)
+    defined = declare_rows(core, tensor, at, rows, size, pitch, access)
     if not machine().coroutine and machine().request == Request.HALT:
         return
     if machine().addresses_only and region_at(core, to).counts:

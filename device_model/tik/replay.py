@@ -6,7 +6,7 @@ import numpy as np
 
 from device_model.jit import address_of
 from device_model.machine.faults import FAULTS
-from device_model.machine.session import AutoSync, Launch, Session
+from device_model.machine.session import AutoSync, Entries, Session
 from device_model.machine.state import CORE_SLOTS
 from device_model.tik.bytecode import BLOCK_COUNT, COUNTING, Replay, Storage
 from device_model.tik.interpreter import interpret
@@ -33,21 +33,14 @@ def replay(
         cells[cell + _START] = address
     for cell, word in scalars.items():
         cells[cell] = word
+    entry, cube = interpret.address, code.on_cube
+    entries = Entries(entry, code.locate, entry * cube, int(not cube), AutoSync.ALL, code.method_at)
 
     def launch(blocks: int) -> np.ndarray:
         copies = np.empty((min(blocks, CORE_SLOTS), cells.size), np.int64)
         arrays = code.steps, code.templates, cells, copies
         argument = Replay(*(array.ctypes.data for array in arrays), cells.size)
-        entry, cube = interpret.address, code.on_cube
-        session.launch(
-            Launch(
-                *(code.product, blocks, entry, address_of(argument), code.locate),
-                cube_entry=entry if cube else 0,
-                vectors_per_block=0 if cube else 1,
-                auto_sync=AutoSync.ALL,
-                api_at=code.method_at,
-            )
-        )
+        session.launch(entries, code.product, blocks, address_of(argument))
         return copies
 
     blocks = code.blocks

@@ -10,7 +10,7 @@ from device_model.ascendc.library import load, locate
 from device_model.ascendc.programs.image import Image, Kernel, Side
 from device_model.ascendc.programs.memory import ProgramMemory
 from device_model.findings import Finding, Kind, ModelError, Place
-from device_model.machine.session import AutoSync, Launch, Session
+from device_model.machine.session import AutoSync, Entries, Session
 
 # By SetKernelMode's argument. MIX_MODE is also its default, so it leaves the choice to the kernel.
 _MODE_CORES = {1: (1, 0), 2: (0, 1), 3: (1, 1)}
@@ -52,19 +52,8 @@ class Launcher:
         sync = AutoSync.COMPILER if image.auto_sync else AutoSync.OFF
         workspace = self._system_workspace(request, kernel)
         self._memory.before_launch()
-        self._session.launch(
-            Launch(
-                image.product,
-                request.blocks,
-                vector,
-                request.packet,
-                locate,
-                cube,
-                kernel.vectors,
-                sync,
-                workspace,
-            )
-        )
+        entries = Entries(vector, locate, cube, kernel.vectors, sync)
+        self._session.launch(entries, image.product, request.blocks, request.packet, workspace)
         self._memory.after_launch(request.stream, place, workspace)
 
     def _kernel(self, request: _Request, place: Place) -> Kernel:

@@ -49,6 +49,7 @@ class Shaped {
     }
 
 public:
+    AV_INLINE Shaped() {}
     AscendC::ShapeInfo GetShapeInfo() const { return recentShapes[shapeIndex]; }
     void SetShapeInfo(const AscendC::ShapeInfo& info) {
         for (shapeIndex = 1; shapeIndex <= shapesSoFar && shapeIndex < 1024; ++shapeIndex) {
