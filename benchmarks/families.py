@@ -20,7 +20,8 @@ from torch import bfloat16, float16, float32, int8, int16, int32, uint8
 import harness
 from device_model.dtypes import DType
 
-TILES, TILE, BLOCKS, CALLS = 1024, 4096, 8, 7
+TILES, TILE, BLOCKS = 1024, 4096, 8
+ROUNDS, CALLS = 4, 4
 PASS = "Wait<HardEvent::MTE2_MTE3>()"
 
 
@@ -213,7 +214,19 @@ STRIDED = {
         float16,
     ),
 }
-FAMILIES = CONTIGUOUS | STRIDED
+IN_NUMPY = {  # library calls, whose cost is mostly that of the call
+    "Broadcast": Family(
+        "uint32_t all[] = {8, 512}, row[] = {1, 512}; Broadcast<float, 2, 0>(z, x, all, row)",
+        lambda x: x.repeat(1, 8),
+        length=512,
+    ),
+    "Sum": Family("Sum(z, x, SumParams{8, 512, 512})", lambda x: blocks(x, 512).sum(2)),
+    "CumSum": Family(
+        "CumSum(z, w, x, CumSumInfo{8, 512})", lambda x: blocks(x, 512).cumsum(2).flatten(1)
+    ),
+}
+GROUPS = {"contiguous": CONTIGUOUS, "strided or masked": STRIDED, "library in NumPy": IN_NUMPY}
+FAMILIES = CONTIGUOUS | STRIDED | IN_NUMPY
 
 
 def inputs_of(family):
@@ -232,13 +245,16 @@ def cpu_seconds():
     return time.process_time() + 1e-9 * sum(workers)
 
 
-def least_milliseconds(call):
-    times = []
-    for _ in range(CALLS):
-        start = cpu_seconds()
-        call()
-        times.append(cpu_seconds() - start)
-    return 1e3 * min(times)
+def least_milliseconds(*calls):
+    """The calls take turns, so that a busy spell of the machine slows them all."""
+    times = [[] for _ in calls]
+    for _ in range(ROUNDS):
+        for call, own in zip(calls, times, strict=True):
+            for _ in range(CALLS):
+                start = cpu_seconds()
+                call()
+                own.append(cpu_seconds() - start)
+    return [1e3 * min(own) for own in times]
 
 
 def load(names):
@@ -264,9 +280,9 @@ def measure(kernel, number, family):
         kernel[BLOCKS](x, y[0] if y else x, harness.Out(z), number, copies, TILES, *sizes)
         return z
 
-    tolerance = {"rtol": 0.01, "atol": 0} if "ReduceSum" in family.code else {}
+    tolerance = {"rtol": 0.01, "atol": 0} if "Sum(" in family.code else {}
     torch.testing.assert_close(*family.read(ours(), expected), **tolerance)
-    return least_milliseconds(ours), least_milliseconds(lambda: family.native(*inputs))
+    return least_milliseconds(ours, lambda: family.native(*inputs))
 
 
 def main():
@@ -281,7 +297,7 @@ def main():
     print("| Family | Layout | Model, ms | torch, ms | Ratio |\n|---|---|---:|---:|---:|")
     for number, name in enumerate(names):
         ours, native = measure(kernel, number, FAMILIES[name])
-        layout = "contiguous" if name in CONTIGUOUS else "strided or masked"
+        layout = next(title for title, group in GROUPS.items() if name in group)
         print(
             f"| {name} | {layout} | {ours:.1f} | {native:.2f} | {ours / native:.1f} |", flush=True
         )

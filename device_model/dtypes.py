@@ -64,6 +64,11 @@ def _by_numpy(dtype: np.dtype[Any]) -> DType:
 _BITS = tuple(dtype.bits for dtype in DType)
 
 
+@cache
+def numpy_type(dtype: int) -> np.dtype[Any]:
+    return DType(dtype).numpy
+
+
 def bits_of(dtype: int) -> int:
     return _BITS[dtype]
 

@@ -17,6 +17,9 @@ from device_model.machine import layout
 
 MAX_PRINTED_BYTES = 64 << 20  # in one run; beyond it, writes fail
 _ENVIRONMENT = {
+    # NumPy's temporaries reuse their pages, instead of faulting in new ones for each instruction.
+    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
+    "MALLOC_TRIM_THRESHOLD_": str(64 << 20),
     "NUMBA_OPT": "0",  # the routine compiler optimises once, at the end
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",

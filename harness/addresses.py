@@ -18,6 +18,7 @@ from device_model.findings import Finding, Kind
 from device_model.operators import Call
 from device_model.products import Product
 from device_model.runs import HOLLOW_BYTES, Gap, Outcome
+from device_model.units import ceil_div
 from harness.binding.bound import list_length
 from harness.binding.declarations import OutsideDomain
 from harness.calls import make_call
@@ -136,7 +137,7 @@ def resized(case: Case, size: int) -> Iterator[Case]:
     for axis, length in enumerate(shape):
         # Whole factors and halvings keep most of what the length is divisible by.
         wanted = (
-            length * -(-size // now) if now < size else length >> (now // size).bit_length() - 1
+            length * ceil_div(size, now) if now < size else length >> (now // size).bit_length() - 1
         )
         if wanted:
             yield replace(case, shapes=tuple(_with(s, shape, axis, wanted) for s in case.shapes))

@@ -2,6 +2,7 @@
 
 import ctypes
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import islice
 from random import Random
 from typing import NamedTuple, get_type_hints
@@ -101,7 +102,8 @@ _VARIED = (
 )
 
 
-def _plan(asked: _Request, product: Product, pick: Pick) -> Tiling | None:
+@lru_cache(maxsize=64)
+def _plan(asked: _Request, product: Product, seed: int) -> Tiling | None:
     matrices, choices = (asked.a, asked.b, asked.c, asked.bias), asked.choices
     if not all(matrix.dtype in _DTYPES for matrix in matrices):
         return None
@@ -115,6 +117,7 @@ def _plan(asked: _Request, product: Product, pick: Pick) -> Tiling | None:
     a, b, c, bias = map(_matrix_type, matrices)
     split_k, even = bool(choices.split_k), bool(choices.even)
     wishes = Wishes(asked.m, asked.n, asked.k, asked.tiling, cores, order, split_k, even)
+    pick: Pick = Random(seed).randrange if seed else lambda count: 0
     return plan(wishes, Setting(a, b, c, bias, tuple(space), cores, bool(choices.mdl)), pick)
 
 
@@ -124,7 +127,7 @@ def get_tiling(payload: int, product: Product, seed: int) -> None:
     words = _Words.from_address(payload)
     stream = iter(words)
     asked = _Request(*(part(*islice(stream, len(part._fields))) for part in _PARTS.values()))
-    tiling = _plan(asked, product, Random(seed).randrange if seed else lambda count: 0)
+    tiling = _plan(asked, product, seed)
     if seed and tiling:  # which a finding shows among what the case printed
         chosen = ", ".join(f"{name}={getattr(tiling, name)}" for name in _VARIED)
         print(f"GetTiling's choice varies with the seed; here {chosen}", flush=True)

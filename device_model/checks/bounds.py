@@ -8,7 +8,7 @@ from enum import IntEnum
 
 from device_model.findings import Kind
 from device_model.jit import rare_routine
-from device_model.machine.faults import fail, fault, report, report_at
+from device_model.machine.faults import fail, fault, halt, report, report_at
 from device_model.machine.state import Access, Core, Region, Tensor, region_at
 from device_model.products import Memory
 
@@ -111,6 +111,13 @@ def _judge(core: Core, tensor: Tensor, region: Region, low: int, high: int, acce
 def memory_of(core: Core, tensor: Tensor) -> int:
     """GM for a stray address too, which the access then reports."""
     return region_at(core, tensor.start or tensor.address).memory
+
+
+def require_room(core: Core, tensor: Tensor, size: int, access: int) -> None:
+    """Ahead of an access whose data would be costly to make."""
+    low, region = tensor.address, region_at(core, tensor.start or tensor.address)
+    if size > 0 and not in_bounds(core, tensor, region, low, low + size, access):
+        halt()
 
 
 def require_alignment(core: Core, address: int, unit: int) -> None:

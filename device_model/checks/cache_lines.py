@@ -14,7 +14,6 @@ from device_model.machine.bits import ALL, get_bits, low_bits
 from device_model.machine.faults import fault, report_at
 from device_model.machine.ordering import core_of, precedes
 from device_model.machine.state import (
-    BLOCK,
     CACHED_LINES,
     LINE,
     Access,
@@ -26,6 +25,7 @@ from device_model.machine.state import (
     defined_bit,
     region_at,
 )
+from device_model.units import BLOCK
 
 _STALE = "a scalar load of {0:address} can see an old value, left in the data cache"
 _STALE_HELP = "the cache is not coherent; call DataCacheCleanAndInvalid before reading it again"

@@ -16,7 +16,6 @@ from device_model.jit import I32, I64, Array, Static, Struct, fill_bytes, routin
 from device_model.machine.bits import ALL, low_bits
 from device_model.machine.ordering import core_of, precedes
 from device_model.machine.state import (
-    BLOCK,
     CORE_SLOTS,
     Access,
     Core,
@@ -26,6 +25,7 @@ from device_model.machine.state import (
     is_global,
     machine,
 )
+from device_model.units import BLOCK
 
 _CHANGES = 4
 

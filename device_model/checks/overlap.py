@@ -11,8 +11,9 @@ from device_model.findings import Kind
 from device_model.isa.lanes import Strided, Sweep, block_offset, byte_mask
 from device_model.jit import Array, Static, Struct, routine, struct
 from device_model.machine.faults import fault, report
-from device_model.machine.state import BLOCK, Core
+from device_model.machine.state import Core
 from device_model.products import SOCS, Memory
+from device_model.units import BLOCK
 
 ACROSS_REPEATS = fault(
     Kind.BAD_PARAMETER,

@@ -24,7 +24,6 @@ from device_model.machine.faults import fault, report_at
 from device_model.machine.ordering import core_of, order
 from device_model.machine.recorder import note_race
 from device_model.machine.state import (
-    BLOCK,
     Access,
     AutoSync,
     Core,
@@ -35,6 +34,7 @@ from device_model.machine.state import (
     machine,
     region_at,
 )
+from device_model.units import BLOCK
 
 MAX_OVERWRITES = 1 << 21
 

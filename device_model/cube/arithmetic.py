@@ -10,8 +10,7 @@ import numpy as np
 
 from device_model.dtypes import DType, is_float
 from device_model.findings import Kind
-from device_model.jit import routine
-from device_model.machine.numbers import load_wide, store_wide
+from device_model.machine.conversions import to_float, to_float32
 from device_model.machine.running import Running, Values
 
 
@@ -31,22 +30,11 @@ class Precision:
         return values._replace(data=np.where(np.isnan(values.data), values.data, rounded))
 
 
-@routine
-def _widen_rows(dtype: int, source: int, pitch: int, wide: int, rows: int, count: int) -> None:
-    for row in range(rows):
-        load_wide(dtype, source + row * pitch, wide + 4 * row * count, count)
-
-
 def widen(values: Values) -> Values:
     """A copy of a matrix, in the type that accumulates it."""
-    data, dtype = values.data, DType.of(values.data)
-    if not is_float(dtype):
-        return values._replace(data=data.astype(np.float64))
-    if data.strides[1] != data.itemsize:
-        data = np.ascontiguousarray(data)
-    wide = np.empty(data.shape, np.float32)
-    _widen_rows(dtype, data.ctypes.data, data.strides[0], wide.ctypes.data, *data.shape)
-    return values._replace(data=wide)
+    data = values.data
+    wide = to_float32(data) if is_float(DType.of(data)) else data.astype(np.float64)
+    return Values(wide, values.undefined)
 
 
 def either(first: np.ndarray | None, second: np.ndarray | None) -> np.ndarray | None:
@@ -73,11 +61,7 @@ def narrow(running: Running, values: Values, dtype: DType) -> Values:
         limits = np.iinfo(dtype.numpy)
         clipped = np.clip(np.nan_to_num(values.data), limits.min, limits.max)
         return values._replace(data=clipped.astype(dtype.numpy))
-    if dtype == DType.float32:
-        return values._replace(data=values.data.astype(np.float32, copy=False))
-    wide, data = values.data.astype(np.float32, order="C"), np.empty(values.data.shape, dtype.numpy)
-    running.call(store_wide, dtype, data.ctypes.data, wide.ctypes.data, wide.size)
-    return values._replace(data=data)
+    return Values(to_float(running.core, values.data, dtype), values.undefined)
 
 
 def quantise(running: Running, sums: Values, parameters: Values, dtype: DType) -> Values:

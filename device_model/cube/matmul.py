@@ -18,20 +18,13 @@ from device_model.cube.matmul_inputs import Source
 from device_model.cube.matmul_pipes import is_client, reading, writing
 from device_model.cube.matrices import Matrix, padded, transposed, write_matrix
 from device_model.cube.sparsity import STRIP, read_indices, spread
-from device_model.cube.tiling import (
-    FRACTAL,
-    CubeFormat,
-    Setting,
-    Tiling,
-    align_up,
-    block_order,
-    broken_rule,
-)
+from device_model.cube.tiling import CubeFormat, Setting, Tiling, block_order, broken_rule
 from device_model.dtypes import DType, is_float
 from device_model.findings import Kind
 from device_model.machine.running import Running, Values
 from device_model.machine.state import Atomic, Tensor
 from device_model.products import Memory
+from device_model.units import FRACTAL, align_up
 
 LONGEST_ROW = 65535  # that one ND to NZ copy can step over
 

@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 from device_model.cube.matmul import LayoutMode, Matmul, Parcel, Target
 from device_model.cube.matmul_inputs import Source
-from device_model.cube.tiling import FRACTAL, CubeFormat, MatrixType, Tiling, align_up
+from device_model.cube.tiling import CubeFormat, MatrixType, Tiling
 from device_model.findings import Kind
 from device_model.machine.running import Running
 from device_model.machine.state import Atomic
 from device_model.products import Memory
+from device_model.units import FRACTAL, align_up
 
 
 class Axes(NamedTuple):

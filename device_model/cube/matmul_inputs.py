@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import as_strided
 
 from device_model.cube.matmul_pipes import reading
 from device_model.cube.matrices import Matrix, read_matrix, transposed
-from device_model.cube.tiling import FRACTAL, CubeFormat, MatrixType, align_up
+from device_model.cube.tiling import CubeFormat, MatrixType
 from device_model.dtypes import DType
 from device_model.findings import Kind
-from device_model.machine.running import Running, Values
+from device_model.machine.running import Running, Values, by_element
 from device_model.machine.state import Tensor
 from device_model.products import Memory
+from device_model.units import FRACTAL, align_up
 
 
 class Snapshot:
@@ -46,8 +46,7 @@ class Snapshot:
         data = np.ndarray(shape, item, self._data, start, steps)
         if self._undefined is None:
             return Values(data, None)
-        by_byte = as_strided(self._undefined[start:], (*shape, item.itemsize), (*steps, 1))
-        return Values(data, np.asarray(by_byte.any(-1)))
+        return Values(data, by_element(self._undefined[start:], data))
 
 
 class Source(NamedTuple):

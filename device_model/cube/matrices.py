@@ -6,10 +6,10 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from device_model.cube.arithmetic import widen
-from device_model.cube.tiling import ceil_div
 from device_model.dtypes import DType
 from device_model.machine.running import Running, Values
 from device_model.machine.state import Tensor
+from device_model.units import ceil_div
 
 
 class Reader(Protocol):

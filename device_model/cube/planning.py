@@ -13,16 +13,14 @@ from typing import NamedTuple
 
 from device_model.cube.tiling import (
     ACCUMULATOR_BYTES,
-    FRACTAL,
     CubeFormat,
     Setting,
     Tiling,
-    align_up,
     broken_rule,
-    ceil_div,
     l1_bytes,
 )
 from device_model.products import Memory
+from device_model.units import FRACTAL, align_up, ceil_div
 
 Pick = Callable[[int], int]  # given the number of options, the index of one
 Change = dict[str, int]

@@ -4,8 +4,8 @@ import numpy as np
 
 from device_model.cube.arithmetic import either
 from device_model.cube.matrices import Matrix, Reader, read_matrix, rearrange
-from device_model.cube.tiling import ceil_div
 from device_model.machine.running import Values
+from device_model.units import ceil_div
 
 STRIP = 8  # bytes of index for a row of one int8 fractal
 

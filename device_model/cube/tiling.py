@@ -8,12 +8,13 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 from device_model.dtypes import DType
 from device_model.products import Memory
+from device_model.units import FRACTAL, align_up, ceil_div
 
-FRACTAL = 16  # rows of a fractal
 ACCUMULATOR_BYTES = 4
 
 
@@ -116,14 +117,6 @@ class Setting:
     @property
     def k_alignment(self) -> int:
         return self.a.c0 if self.b.transposed and not self.a.transposed else FRACTAL
-
-
-def ceil_div(value: int, divisor: int) -> int:
-    return -(-value // divisor)
-
-
-def align_up(value: int, multiple: int) -> int:
-    return ceil_div(value, multiple) * multiple
 
 
 def l1_bytes(t: Tiling, s: Setting) -> int:
@@ -257,6 +250,7 @@ RULES = (
 )
 
 
+@lru_cache(maxsize=256)  # every core of a launch asks
 def broken_rule(tiling: Tiling, setting: Setting, about_shape: bool = False) -> Rule | None:
     """The first broken rule among those about the shape, or among the others."""
     for rule in RULES:

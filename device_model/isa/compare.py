@@ -59,9 +59,10 @@ from device_model.machine.access import read
 from device_model.machine.bits import all_set, get_bits, low_bits, put_bits
 from device_model.machine.faults import fail, fault, halt, report
 from device_model.machine.numbers import Number
-from device_model.machine.state import BLOCK, Core, Pipe, Tensor
+from device_model.machine.state import Core, Pipe, Tensor
 from device_model.machine.transfer import store_rows
 from device_model.products import Memory
+from device_model.units import BLOCK
 
 
 @exported

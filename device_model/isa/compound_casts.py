@@ -32,8 +32,9 @@ from device_model.machine.access import declare, read
 from device_model.machine.bits import all_set, put_bits
 from device_model.machine.faults import fail
 from device_model.machine.numbers import Number, load_wide, store_wide
-from device_model.machine.state import BLOCK, Access, Core, Pipe, machine
+from device_model.machine.state import Access, Core, Pipe, machine
 from device_model.products import Memory
+from device_model.units import BLOCK
 
 _PER_BLOCK = 16  # of 16-bit lanes
 _WITH_RELU = {"a3 a2 310b 310p": "f16>i8 f32>f16", "a3 a2 310p": "i16>i8"}

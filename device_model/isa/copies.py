@@ -9,9 +9,10 @@ from device_model.machine.access import read_rows, write_rows
 from device_model.machine.bits import all_set, copy_bits, fill_bits
 from device_model.machine.faults import fail, fault, report
 from device_model.machine.ordering import begin
-from device_model.machine.state import BLOCK, Bits, Core, Instruction, Pipe, Tensor, align_up
+from device_model.machine.state import Bits, Core, Instruction, Pipe, Tensor, item_size
 from device_model.machine.transfer import store_rows
 from device_model.products import Memory
+from device_model.units import BLOCK, align_up
 
 MAX_ROWS, MAX_BLOCKS, MAX_PADDED_BYTES = 4095, 65535, 2097151
 _NARROW = "bool i8 u8 i16 u16 f16 bf16 i32 u32 f32"
@@ -62,10 +63,6 @@ class CopyPadded(CopyRows):
     left: int  # elements
     right: int
     value: Bits
-
-
-def item_size(tensor: Tensor) -> int:
-    return max(1, bits_of(tensor.dtype) >> 3)
 
 
 @routine

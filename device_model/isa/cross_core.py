@@ -12,18 +12,11 @@ from device_model.jit import struct
 from device_model.machine.clocks import learn, publish
 from device_model.machine.ordering import drain
 from device_model.machine.running import Running, Wait
-from device_model.machine.state import (
-    BLOCK,
-    CORE_SLOTS,
-    PIPES,
-    Instruction,
-    Pipe,
-    Tensor,
-    machine,
-)
+from device_model.machine.state import CORE_SLOTS, PIPES, Instruction, Pipe, Tensor, machine
+from device_model.machine.transfer import spoil
+from device_model.units import BLOCK
 
 FLAG_IDS, MAX_PENDING = 16, 15
-_WORDS = BLOCK // 4  # that a core takes in a workspace of int32
 
 
 @struct
@@ -103,10 +96,11 @@ def sync_all_in_memory(running: Running, barrier: PolledBarrier) -> Iterator[Wai
     if running.core.is_cube:
         return
     members = barrier.cores or machine().blocks * machine().vectors_per_block
+    if members < 0:
+        running.fail(Kind.BAD_PARAMETER, f"{running.api} got {members} cores")
     drain(running.core)
     running.begin(Pipe.MTE2)
-    polled = np.zeros(members * _WORDS, np.int32)
-    running.write(barrier.scratch, polled, undefined=np.ones(1, bool))
+    running.call(spoil, barrier.scratch, members * BLOCK)
     yield from meet(running, "SyncAll", members)
     _check_workspace(running, barrier, 0, members)
 

@@ -173,7 +173,8 @@ def _load_chunk(call: Elementwise) -> None:
 def _declare_sources(core: Core, call: Elementwise, sources: int) -> None:
     w = work()
     w.sources, w.result = sources, address_of(w.wide[3])
-    w.first, w.step = 0, CHUNK // w.sweep.width
+    wide_integers = not (sources & VERBATIM or is_float(_source_dtype(call, sources)))
+    w.first, w.step = 0, (CHUNK >> wide_integers) // w.sweep.width
     for slot in range(3):
         source = _source(w, slot)
         if source == Source.s:

@@ -30,7 +30,8 @@ from device_model.machine.bits import all_set, get_bits, low_bits
 from device_model.machine.faults import fail, fault
 from device_model.machine.numbers import load_wide
 from device_model.machine.ordering import begin, order
-from device_model.machine.state import BLOCK, Core, Pipe
+from device_model.machine.state import Core, Pipe
+from device_model.units import BLOCK
 
 MOVABLE = "f16 f32 i16 u16 i32 u32"  # and bf16 where a product has it
 _MOST_COPY_STRIDE = 4095

@@ -48,9 +48,10 @@ from device_model.jit import (
 from device_model.machine.access import declare, read
 from device_model.machine.bits import ALL, all_set, get_bits, low_bits, put_bits
 from device_model.machine.faults import fail, fault, report
-from device_model.machine.state import BLOCK, Access, Core, Pipe, Tensor
+from device_model.machine.state import Access, Core, Pipe, Tensor
 from device_model.machine.transfer import store_rows
 from device_model.products import SOCS, Memory
+from device_model.units import BLOCK
 
 UNDEFINED_OFFSET = fault(
     Kind.UNINITIALIZED,

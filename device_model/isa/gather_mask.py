@@ -12,8 +12,9 @@ from device_model.jit import U8, U16, U32, Array, address_of, lowest_bit, routin
 from device_model.machine.access import read_rows
 from device_model.machine.bits import ALL, fill_bits, get_bits, low_bits, put_bits
 from device_model.machine.faults import fail, fault, halt
-from device_model.machine.state import BLOCK, Core, Instruction, Pipe, Tensor
+from device_model.machine.state import Core, Instruction, Pipe, Tensor
 from device_model.machine.transfer import store_rows
+from device_model.units import BLOCK
 
 _BUILT_IN = (0, 0x5555, 0xAAAA, 0x1111, 0x2222, 0x4444, 0x8888, 0xFFFF)
 

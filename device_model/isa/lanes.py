@@ -29,8 +29,9 @@ from device_model.jit import (
 from device_model.machine.access import declare, declare_run
 from device_model.machine.bits import ALL, all_set, fill_bits, get_bits, low_bits
 from device_model.machine.faults import fail, fault
-from device_model.machine.state import BLOCK, Core, Instruction, Tensor, defined_bit, region_at
+from device_model.machine.state import Core, Instruction, Tensor, defined_bit, region_at
 from device_model.products import Memory
+from device_model.units import BLOCK
 
 REPEAT_BITS, BLOCK_BITS, MAX_REPEATS = 2048, 256, 255
 

@@ -52,8 +52,9 @@ from device_model.machine.bits import fill_bits, low_bits
 from device_model.machine.faults import halt
 from device_model.machine.numbers import load_wide, maximum, minimum, store_wide
 from device_model.machine.ordering import order
-from device_model.machine.state import BLOCK, Bits, Core, Pipe, Tensor, align_up
+from device_model.machine.state import Bits, Core, Pipe, Tensor
 from device_model.machine.transfer import store_rows
+from device_model.units import BLOCK, align_up
 
 _FLOATS = {"a3 a2 310b 310p": "f16 f32", "910": "f16"}
 _MOST_REPEATS = 2**31 - 1

@@ -4,12 +4,12 @@ import ctypes
 
 import numpy as np
 
-from device_model.dtypes import DType
 from device_model.findings import Kind
 from device_model.isa.api import instruction
 from device_model.jit import struct
 from device_model.machine.running import Running
-from device_model.machine.state import BLOCK, Instruction, Tensor, is_global
+from device_model.machine.state import Instruction, Tensor, is_global, item_size
+from device_model.units import BLOCK
 
 _MAX_RANK = 8
 _TYPES = "i8 u8 i16 u16 f16 i32 u32 f32"
@@ -30,7 +30,7 @@ def _layout(
 ) -> tuple[list[int], list[int], int]:
     """The shape, strides and offset of the selected elements. A destination's rows have as many
     `runs` as the source's, wherever it says that they end."""
-    size = DType(tensor.dtype).numpy.itemsize
+    size = item_size(tensor)
     shape, strides, offset, pitch = [], [], 0, 1
     for axis, fields in enumerate((ctypes.c_uint32 * 5 * rank).from_address(slices)):
         first, last, gap, blocks, extent = fields

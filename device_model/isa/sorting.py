@@ -16,7 +16,8 @@ from device_model.isa.lanes import MAX_REPEATS, check_vector_operand
 from device_model.isa.vector_registers import latch
 from device_model.jit import Array, struct
 from device_model.machine.running import Running
-from device_model.machine.state import BLOCK, Instruction, Pipe, Tensor
+from device_model.machine.state import Instruction, Pipe, Tensor, item_size
+from device_model.units import BLOCK
 
 _RECORDS = {"a3 a2 310b": "f16 f32"}
 _PROPOSALS = {"310p": "f16 f32", "910": "f16"}
@@ -85,14 +86,10 @@ def _sort(running: Running, call: Sorting, records: np.ndarray, field: int) -> N
     _write_in_order(running, call.dst, records, np.argsort(keys, stable=True), undefined)
 
 
-def _size_of(tensor: Tensor) -> int:
-    return DType(tensor.dtype).numpy.itemsize
-
-
 @instruction("Sort32", _RECORDS, Pipe.V)
 def sort32(running: Running, call: Sorting) -> None:
     _check(running, call.repeats, call.dst, call.src, call.indices)
-    item, records = _size_of(call.src), np.zeros((call.repeats, 32, _RECORD_BYTES), np.uint16)
+    item, records = item_size(call.src), np.zeros((call.repeats, 32, _RECORD_BYTES), np.uint16)
     records[..., :item] = _read(running, call.src, (call.repeats, 32, item), 32 * item)
     records[..., 4:] = _read(running, call.indices, (call.repeats, 32, 4), 32 * 4)
     _sort(running, call, records, 0)
@@ -101,7 +98,7 @@ def sort32(running: Running, call: Sorting) -> None:
 @instruction("RpSort16", _PROPOSALS, Pipe.V)
 def sort_proposals(running: Running, call: Sorting) -> None:
     _check(running, call.repeats, call.dst, call.src)
-    size = _FIELDS * _size_of(call.src)
+    size = _FIELDS * item_size(call.src)
     _sort(running, call, _read(running, call.src, (call.repeats, 16, size), 16 * size), _SCORE)
 
 
@@ -142,7 +139,7 @@ def merge_records(running: Running, call: Merging) -> None:
 
 @instruction("MrgSort4", _PROPOSALS, Pipe.V)
 def merge_proposals(running: Running, call: Merging) -> None:
-    _merge(running, call, _FIELDS * _size_of(call.dst), _SCORE)
+    _merge(running, call, _FIELDS * item_size(call.dst), _SCORE)
 
 
 def _move_field(running: Running, call: Sorting, src_step: int, dst_step: int) -> None:

@@ -11,16 +11,9 @@ from device_model.isa.registers import reset_modes
 from device_model.jit import Struct, routine, struct
 from device_model.machine.faults import fail, fault, halt, report_at
 from device_model.machine.ordering import drain
-from device_model.machine.state import (
-    BLOCK,
-    EVENTS,
-    MAX_POOLED,
-    Core,
-    Instruction,
-    Tensor,
-    align_up,
-)
+from device_model.machine.state import EVENTS, MAX_POOLED, Core, Instruction, Tensor
 from device_model.products import Memory
+from device_model.units import BLOCK, align_up
 
 MAX_PIPE_BUFFERS = 64
 

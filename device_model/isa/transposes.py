@@ -3,9 +3,7 @@
 from math import prod
 from typing import Annotated
 
-import numpy as np
-
-from device_model.dtypes import DType, bits_of
+from device_model.dtypes import bits_of
 from device_model.findings import Kind
 from device_model.isa.api import AI_CORES, instruction
 from device_model.isa.fills import MOVABLE
@@ -26,7 +24,9 @@ from device_model.machine.access import read, read_rows, write, write_rows
 from device_model.machine.bits import ALL, all_set
 from device_model.machine.faults import halt
 from device_model.machine.running import Running
-from device_model.machine.state import BLOCK, Core, Instruction, Pipe, Tensor
+from device_model.machine.state import Core, Instruction, Pipe, Tensor, item_size
+from device_model.machine.transfer import spoil
+from device_model.units import BLOCK
 
 ROWS = 16
 _MOST_SIDE = 4095
@@ -169,7 +169,7 @@ def transpose_square(core: Core, call: SquareTranspose) -> int:
     "TransposeChannels", {"a3 a2 310p": f"{MOVABLE} i8 u8"}, Pipe.V, title="Transpose (NCHW, NHWC)"
 )
 def transpose_channels(running: Running, call: ChannelTranspose) -> None:
-    item = DType(call.src.dtype).numpy.itemsize
+    item = item_size(call.src)
     sides = (call.channels, call.pixels)
     if max(sides) > _MOST_SIDE or call.pixels * item % BLOCK:
         running.fail(
@@ -187,7 +187,6 @@ def transpose_channels(running: Running, call: ChannelTranspose) -> None:
     data, undefined = running.read(call.src, shape)
     if running.product.split:
         tiles = call.channels + 2 if call.channels_first else 2 * call.channels + 1
-        spoiled = np.zeros(tiles * BLOCK * (32 if item == 1 else 16), np.uint8)
-        running.write(call.scratch, spoiled, undefined=np.array(True))
+        running.call(spoil, call.scratch, tiles * BLOCK * (32 if item == 1 else 16))
     undefined = None if undefined is None else undefined.swapaxes(1, 2)
     running.write(call.dst, data.swapaxes(1, 2), undefined=undefined)

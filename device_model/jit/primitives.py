@@ -3,11 +3,16 @@
 import ctypes
 import struct
 from dataclasses import dataclass
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
 LIBC = ctypes.CDLL(None, use_errno=True)
+
+_LOWEST = 1  # NumPy refuses a null pointer
+_EVERYTHING = {"data": (_LOWEST, False), "shape": (1 << 62,), "typestr": "u1"}
+_MEMORY = np.asarray(SimpleNamespace(__array_interface__=_EVERYTHING))
 
 
 def address_of(target: Any) -> int:
@@ -17,12 +22,7 @@ def address_of(target: Any) -> int:
 
 def bytes_at(address: int, size: int) -> np.ndarray:
     """A NumPy view of memory, for use outside routines."""
-    return np.asarray(_Memory(address, size))
-
-
-class _Memory:
-    def __init__(self, address: int, size: int) -> None:
-        self.__array_interface__ = {"data": (address, False), "shape": (size,), "typestr": "u1"}
+    return _MEMORY[address - _LOWEST : address - _LOWEST + size]
 
 
 def copy_bytes(destination: int, source: int, count: int) -> None:

@@ -1,6 +1,8 @@
 """Arrays of bits, addressed by `8 * byte address + bit`. Each needs 8 spare bytes at its end."""
 
-from device_model.jit import I64, copy_bytes, fill_bytes, lowest_bit, routine
+import numpy as np
+
+from device_model.jit import I64, bytes_at, copy_bytes, fill_bytes, lowest_bit, routine
 
 ALL = 0xFFFFFFFF
 
@@ -71,3 +73,9 @@ def copy_bits(to: int, source: int, count: int) -> None:
     else:
         for done in range(0, count, 32):
             put_bits(to + done, low_bits(min(32, count - done)), get_bits(source + done, 32))
+
+
+def unpack(at: int, count: int) -> np.ndarray:
+    """As booleans, for use outside routines."""
+    bits = np.unpackbits(bytes_at(at >> 3, count // 8 + 2), bitorder="little")
+    return bits[at & 7 :][:count].view(bool)

@@ -68,12 +68,12 @@ def defer_to_python(core: Core, instruction: Instruction) -> int:
     return ask_scheduler(Request.EXECUTE, address_of(instruction))
 
 
-def clear_region(region: Region) -> None:
-    """Make all that was touched undefined again, with no past."""
+def clear_region(region: Region, kept: int) -> None:
+    """Leave all that was touched with no past, and undefined but for its first `kept` bytes."""
     if region.touched_end:
         forget(region)
-        size = region.touched_end - region.touched_start
-        fill_bits(region.defined + region.touched_start, size, False)
+        first = max(region.touched_start, kept)
+        fill_bits(region.defined + first, max(region.touched_end - first, 0), False)
     region.touched_start, region.touched_end = region.limit, 0
 
 
@@ -98,7 +98,7 @@ def _reset(core: Core, number: int) -> None:
             core.clocks[pipe].of[other] = 0
     for memory in range(Memory.GM):
         core.regions[memory].size = core.regions[memory].limit = m.memory_bytes[memory]
-        clear_region(core.regions[memory])
+        clear_region(core.regions[memory], 0)
 
 
 @routine

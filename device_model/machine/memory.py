@@ -19,9 +19,10 @@ from device_model.machine.layout import (
     WINDOW_LEAD,
     WINDOWS,
 )
-from device_model.machine.state import BLOCK, Core, Entry, Region, align_up, machine
+from device_model.machine.state import Core, Entry, Region, machine
 from device_model.products import SOCS, Memory
 from device_model.runs import HOLLOW_BYTES
+from device_model.units import BLOCK, align_up
 
 _NO_RESERVE, _FIXED = 0x4000, 0x10
 _READ_WRITE = mmap.PROT_READ | mmap.PROT_WRITE
@@ -56,9 +57,10 @@ def _add_shadows(region: Region, capacity: int) -> None:
 
 @routine
 def _open(region: Region, start: int, size: int, defined: bool, read_only: bool) -> None:
-    clear_region(region)
-    if region.prefilled:
-        fill_bits(region.defined, region.size, False)
+    kept = size if defined else 0
+    clear_region(region, kept)
+    if region.prefilled and kept < region.size:
+        fill_bits(region.defined + kept, region.size - kept, False)
     region.start, region.size, region.read_only, region.prefilled = start, size, read_only, defined
     region.written = 0
     region.limit = region.touched_start = align_up(size, BLOCK) + PADDING

@@ -5,6 +5,7 @@ and may be a generator that yields `Wait` to block its core.
 """
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from itertools import product as cartesian
 from math import prod
 from typing import Any, NamedTuple, NoReturn, TypeVar, cast
@@ -12,16 +13,15 @@ from typing import Any, NamedTuple, NoReturn, TypeVar, cast
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
-from device_model.dtypes import DType
+from device_model.dtypes import DType, numpy_type
 from device_model.findings import Finding, Kind, Place, Severity
 from device_model.isa.api import api_of
 from device_model.jit import bytes_at, routine
-from device_model.machine.access import declare
-from device_model.machine.bits import ALL, all_set
+from device_model.machine.access import read_rows
+from device_model.machine.bits import all_set, unpack
 from device_model.machine.memory import Arena
 from device_model.machine.ordering import begin
 from device_model.machine.state import (
-    Access,
     Core,
     Request,
     Tensor,
@@ -33,6 +33,7 @@ from device_model.machine.transfer import store_rows
 from device_model.products import Product
 
 T = TypeVar("T")
+_machine, _HALT = machine(), int(Request.HALT)
 
 
 class Halted(Exception):
@@ -50,30 +51,45 @@ class Values(NamedTuple):
 
 
 @routine
-def _rows_defined(defined: int, rows: int, size: int, pitch: int) -> bool:
-    for row in range(rows):  # noqa: SIM110
+def _read_rows(core: Core, tensor: Tensor, at: int, rows: int, size: int, pitch: int) -> int:
+    """The bit address is negated when a byte is undefined."""
+    defined = read_rows(core, tensor, at, rows, size, pitch)
+    for row in range(rows if defined else 0):
         if not all_set(defined + row * pitch, size):
-            return False
-    return True
+            return -defined
+    return defined
 
 
-def _as_rows(
-    shape: Sequence[int], strides: Sequence[int], itemsize: int
-) -> tuple[list[int], int, int, int]:
-    """Byte offsets of groups of rows, then the rows in a group, their size and their pitch."""
-    axes = [(n, stride * itemsize) for n, stride in zip(shape, strides, strict=True) if n != 1]
-    size = itemsize
+class _Rows(NamedTuple):
+    """An array's place in memory, in bytes: groups of rows."""
+
+    starts: list[int]
+    rows: int
+    size: int
+    pitch: int
+    steps: tuple[int, ...]  # of its axes
+    extent: int
+
+
+@lru_cache(maxsize=256)
+def _as_rows(shape: tuple[int, ...], strides: tuple[int, ...], itemsize: int) -> _Rows:
+    """With no strides it is dense."""
+    strides = strides or tuple(prod(shape[axis + 1 :]) for axis in range(len(shape)))
+    steps = tuple(stride * itemsize for stride in strides)
+    axes, size = [(n, step) for n, step in zip(shape, steps, strict=True) if n != 1], itemsize
     while axes and axes[-1][1] == size:
         size *= axes.pop()[0]
     rows, pitch = axes.pop() if axes else (1, 0)
     while axes and axes[-1][1] == rows * pitch:
         rows *= axes.pop()[0]
-    starts = [sum(steps) for steps in cartesian(*([i * s for i in range(n)] for n, s in axes))]
-    return starts, rows, size, pitch
+    starts = [sum(group) for group in cartesian(*([i * s for i in range(n)] for n, s in axes))]
+    return _Rows(starts, rows, size, pitch, steps, starts[-1] + (rows - 1) * pitch + size)
 
 
-def _dense(shape: Sequence[int]) -> list[int]:
-    return [prod(shape[axis + 1 :]) for axis in range(len(shape))]
+def by_element(undefined: np.ndarray, data: np.ndarray) -> np.ndarray:
+    """From a flag for each byte of the memory that `data` views, to one for each element."""
+    by_byte = as_strided(undefined, (*data.shape, data.itemsize), (*data.strides, 1))
+    return np.asarray(by_byte.any(axis=-1))
 
 
 class Running:
@@ -123,7 +139,7 @@ class Running:
     def call(self, function: Callable[..., T], *arguments: Any) -> T:
         """Call `function(core, ...)`, a routine whose last act on failing is `halt`."""
         result = function(self.core, *arguments)
-        if machine().request == Request.HALT:
+        if _machine.request == _HALT:
             raise Halted
         return result
 
@@ -132,13 +148,11 @@ class Running:
         region, size = region_at(self.core, address), expected.size
         if not (region.start > 0 and 0 <= address - region.start <= region.size - size):
             return 0
-        defined = defined_bit(region, address)
-        bits = np.unpackbits(bytes_at(defined >> 3, size // 8 + 2), bitorder="little")
-        matches = (bytes_at(address, size) == expected) & bits[defined & 7 :][:size]
+        matches = (bytes_at(address, size) == expected) & unpack(defined_bit(region, address), size)
         return int(np.append(matches, 0).argmin())
 
     def is_zeroed(self, address: int, size: int) -> bool:
-        return self.matching_bytes(address, np.zeros(size, np.uint8)) == size
+        return self.matching_bytes(address, np.broadcast_to(np.uint8(0), size)) == size
 
     def read(
         self,
@@ -149,23 +163,18 @@ class Running:
         dtype: DType | None = None,
     ) -> Values:
         """Strides and the offset count elements, and strides are not negative."""
-        item = DType(tensor.dtype if dtype is None else dtype).numpy
-        if not prod(shape):
+        item = numpy_type(tensor.dtype if dtype is None else dtype)
+        if 0 in shape:
             return Values(np.empty(shape, item), None)
-        strides = _dense(shape) if strides is None else strides
-        starts, rows, size, pitch = _as_rows(shape, strides, item.itemsize)
+        starts, rows, size, pitch, steps, extent = _as_rows(
+            tuple(shape), tuple(strides or ()), item.itemsize
+        )
         at, whole = offset * item.itemsize, True
         for start in reversed(starts):
-            defined = self.call(declare, tensor, at + start, rows, size, pitch, ALL, Access.READ)
-            whole = whole and _rows_defined(defined, rows, size, pitch)
-        extent = starts[-1] + (rows - 1) * pitch + size
-        steps = [stride * item.itemsize for stride in strides]
-        data = np.ndarray(shape, item, bytes_at(tensor.address + at, extent), strides=steps)
-        if whole:
-            return Values(data, None)
-        bits = np.unpackbits(bytes_at(defined >> 3, extent // 8 + 2), bitorder="little")
-        by_byte = as_strided(bits[defined & 7 :], (*shape, item.itemsize), (*steps, 1))
-        return Values(data, np.asarray(~by_byte.all(axis=-1)))
+            defined = self.call(_read_rows, tensor, at + start, rows, size, pitch)
+            whole = whole and defined > 0
+        data = np.ndarray(shape, item, bytes_at(tensor.address + at, extent), 0, steps)
+        return Values(data, None if whole else by_element(~unpack(abs(defined), extent), data))
 
     def write(
         self,
@@ -179,8 +188,7 @@ class Running:
         if not data.size:
             return
         data = np.array(data, order="C", copy=None if data.flags.owndata else True)
-        strides = _dense(data.shape) if strides is None else strides
-        starts, rows, size, pitch = _as_rows(data.shape, strides, data.itemsize)
+        starts, rows, size, pitch, _, _ = _as_rows(data.shape, tuple(strides or ()), data.itemsize)
         source, defined, at = data.ctypes.data, 0, offset * data.itemsize
         if undefined is not None:
             by_byte = np.repeat(~np.broadcast_to(undefined, data.shape).ravel(), data.itemsize)

@@ -3,7 +3,8 @@
 import numpy as np
 
 from device_model.machine.clocks import learn, publish
-from device_model.machine.state import BLOCK, Core
+from device_model.machine.state import Core
+from device_model.units import BLOCK
 
 
 class Signals:

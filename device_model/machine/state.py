@@ -3,11 +3,10 @@
 from enum import IntEnum
 from typing import Annotated
 
+from device_model.dtypes import bits_of
 from device_model.jit import I32, U8, U32, Array, Static, Struct, struct
 from device_model.machine.layout import FIRST_GLOBAL_WINDOW, WINDOW_BITS, WINDOWS
 from device_model.products import Memory
-
-BLOCK = 32  # bytes in a data block, the unit of on-chip alignment
 
 # A stamp is a core's number above a count of ticks, so one comparison orders two events.
 CORE_SHIFT = 40
@@ -350,8 +349,8 @@ def region_at(core: Core, address: int) -> Region:
     return machine().regions[window if 0 <= window < WINDOWS else Memory.GM]
 
 
-def align_up(value: int, unit: int) -> int:
-    return (value + unit - 1) // unit * unit
+def item_size(tensor: Tensor) -> int:
+    return bits_of(tensor.dtype) + 7 >> 3
 
 
 def is_global(address: int) -> bool:

@@ -14,7 +14,7 @@ from device_model.jit import (
     routine,
     struct,
 )
-from device_model.machine.access import declare_rows
+from device_model.machine.access import declare_rows, write
 from device_model.machine.bits import all_set, copy_bits, fill_bits
 from device_model.machine.numbers import load_wide, maximum, minimum, store_wide
 from device_model.machine.state import (
@@ -104,3 +104,11 @@ def store_rows(
                 copy_bits(defined + here, source_defined + there, size)
             else:
                 fill_bits(defined + here, size, True)
+
+
+@routine
+def spoil(core: Core, tensor: Tensor, size: int) -> None:
+    """Overwrite the start of a tensor with values that mean nothing to the kernel."""
+    defined = write(core, tensor, 0, size)
+    if defined:  # else it has halted
+        fill_bits(defined, max(size, 0), False)

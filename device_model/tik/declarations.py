@@ -5,7 +5,6 @@ from typing import Any
 
 from device_model.dtypes import DType
 from device_model.findings import Kind
-from device_model.machine.state import BLOCK
 from device_model.products import Memory
 from device_model.tik import scalars, tensors
 from device_model.tik.bytecode import STORAGE_CELLS, Op
@@ -13,6 +12,7 @@ from device_model.tik.control import Control
 from device_model.tik.errors import BuildError, bad_parameter, not_modelled
 from device_model.tik.expressions import Index, Value, cast, dtype_named, simplified
 from device_model.tik.tensors import MEMORIES, Declaration, as_count, product
+from device_model.units import BLOCK
 
 _ALIGNMENT = {Memory.L0A: 512, Memory.L0B: 512, Memory.L0C: 512}
 _HELP = "every tensor of the enclosing scopes counts, thread_num times in a loop that has one"

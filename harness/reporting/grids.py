@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from device_model.runs import Write
+from device_model.units import ceil_div
 
 OUTSIDE, RIGHT, UNWRITTEN, WRONG = range(4)  # a cell shows the highest of its elements
 MAX_ROWS, MAX_COLUMNS = 48, 128
@@ -28,7 +29,7 @@ def grid_of(
 
     matrix = len(shape) > 1 and min(shape[-1], count // shape[-1]) >= MIN_SIDE
     width = shape[-1] if matrix else _wrapped_width(count)
-    rows = -(-count // width)
+    rows = ceil_div(count, width)
     cell = _step(rows, MAX_ROWS), _step(width, MAX_COLUMNS)
     tops, lefts = np.arange(0, rows, cell[0]), np.arange(0, width, cell[1])
     padded = np.pad(states, (0, rows * width - count)).reshape(rows, width)
@@ -56,7 +57,7 @@ def grid_of(
 
 def _step(size: int, most: int) -> int:
     """A power of two, so that cells line up with the usual tile sizes."""
-    return 1 << (-(-size // most) - 1).bit_length()
+    return 1 << (ceil_div(size, most) - 1).bit_length()
 
 
 def _wrapped_width(count: int) -> int:

@@ -6,6 +6,7 @@ from math import prod
 from typing import Any
 
 from device_model.findings import Place
+from device_model.units import ceil_div
 from harness.reporting.grids import OUTSIDE, RIGHT, UNWRITTEN, WRONG
 from harness.terminal import source_line
 
@@ -21,7 +22,7 @@ def lay_out_map(grid: Mapping[str, Any]) -> dict[str, Any]:
     down = max(min(max(across, 18), 480 // len(states)), 10)
     tiles = [list(zip(*row, strict=True)) for row in zip(cores, grid["tiles"], strict=True)]
     rows_each = grid["cell"][0] * (1 if grid["matrix"] else grid["width"])
-    every = -(-36 // down)
+    every = ceil_div(36, down)
     return {
         **grid,
         "shape": tuple(grid["shape"]),

@@ -5,6 +5,7 @@ from functools import cache, lru_cache
 
 from hypothesis import strategies as st
 
+from device_model.units import ceil_div
 from harness.cases import Shape
 from harness.shapes import Point, Template, same, smallest_point
 
@@ -50,7 +51,7 @@ def sizes(
     cores: Sequence[int] = CORE_COUNTS,
 ) -> st.SearchStrategy[int]:
     """Lengths of every magnitude, half of them at or beside a multiple of a block or a tile."""
-    counts = _sizes(-(-min_value // multiple_of), max_value // multiple_of, tuple(cores))
+    counts = _sizes(ceil_div(min_value, multiple_of), max_value // multiple_of, tuple(cores))
     return counts if multiple_of == 1 else counts.map(lambda count: count * multiple_of)
 
 

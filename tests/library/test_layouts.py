@@ -158,3 +158,12 @@ def test_fill_goes_through_ub(tmp_path):
         fill(harness.Out(y), count, 2)
     with pytest.raises(harness.KernelFault, match="out-of-bounds"):
         fill(harness.Out(y), 2**32 - 1, 0)
+
+
+@pytest.mark.parametrize(
+    ("name", "sizes"),
+    [("Arange", {"a": 2**31 - 1}), ("Broadcast one", {"a": 2**32 - 1})],
+)
+def test_a_garbage_size_is_out_of_bounds_before_anything_that_large_is_made(call, name, sizes):
+    with pytest.raises(harness.KernelFault, match="out-of-bounds"):
+        call(name, torch.float32, **sizes)

@@ -37,6 +37,8 @@ CALLS = {
         SoftmaxGradFront(t[3], t[1], t[0], tmp, SHAPE)""",
     "Adjust": """as<bool>(2).SetValue(0, AdjustSoftMaxRes<T, float>(t[0], F(1), d, T(7),
             {a, b, a, c}))""",
+    "part defined": """auto x = tmp.ReinterpretCast<T>();
+        Adds(x, t[0], T(0), d); SoftMax(x[64], x, SHAPE); Adds(t[1], x[64], T(0), e)""",
     "short tmp": "SoftMax(t[1], t[0], tmp[65536 - 256], SHAPE)",
 }
 ROWS, COLUMNS = st.integers(1, 12), st.integers(1, 160)
@@ -124,8 +126,26 @@ def test_adjust(call, dtype, rows):
     assert after(2, 1, dtype=torch.bool) == (peak == 1).any()
 
 
+@pytest.mark.parametrize("dtype", [torch.float16, torch.float32])
+def test_undefined_padding_stays_out_of_the_columns(call, dtype):
+    x = uniform(dtype, 20)
+    after = call("part defined", dtype, x, a=1, b=32, c=20, d=20, e=20)
+    assert_near(after(1, 20), x.double().softmax(0), units=8)
+
+
+@pytest.mark.parametrize(("defined", "used"), [(19, 1), (20, 21)], ids=["column", "padding"])
+def test_a_result_of_undefined_elements_is_undefined(call, defined, used):
+    with pytest.raises(harness.KernelFault, match="uninitialized"):
+        call("part defined", torch.float16, a=1, b=32, c=20, d=defined, e=used)
+
+
 @pytest.mark.parametrize(
-    ("name", "pitch", "kind"), [("SoftMax", 12, "bad-parameter"), ("short tmp", 64, "capacity")]
+    ("name", "pitch", "kind"),
+    [
+        ("SoftMax", 12, "bad-parameter"),
+        ("SoftMax", 2**32 - 8, "out-of-bounds"),
+        ("short tmp", 64, "capacity"),
+    ],
 )
 def test_misuse(call, name, pitch, kind):
     with pytest.raises(harness.KernelFault, match=kind):

@@ -19,9 +19,9 @@ from device_model.findings import Finding
 from device_model.jit import bytes_at
 from device_model.jit.primitives import LIBC
 from device_model.machine import layout
-from device_model.machine.bits import copy_bits, fill_bits, first_clear
+from device_model.machine.bits import copy_bits, fill_bits, first_clear, unpack
 from device_model.machine.session import Session
-from device_model.machine.state import align_up
+from device_model.units import align_up
 
 _WORD = 8
 _CHUNK = 1 << 22  # bounds the temporary arrays
@@ -112,9 +112,7 @@ class DeviceBuffer:
             return True
         any_defined = False
         for start, count in _chunks(size):
-            bit = self._bit(address + start)
-            bits = np.unpackbits(bytes_at(bit >> 3, count // 8 + 2), bitorder="little")
-            defined = bits[bit & 7 :][:count].view(bool)
+            defined = unpack(self._bit(address + start), count)
             self._poison.write(copy + start, count, ~defined)
             any_defined = any_defined or bool(defined.any())
         return any_defined

@@ -8,7 +8,6 @@ import numpy as np
 from device_model.checks.bounds import memory_of, require_alignment, require_memory
 from device_model.cube.arithmetic import narrow, quantise, widen
 from device_model.cube.matrices import Matrix, read_matrix, write_matrix
-from device_model.cube.tiling import FRACTAL, align_up
 from device_model.dtypes import DType
 from device_model.findings import Kind
 from device_model.isa.api import TWO_DTYPES, exported, instruction
@@ -17,8 +16,9 @@ from device_model.isa.registers import Setting
 from device_model.jit import routine, struct
 from device_model.machine.ordering import order
 from device_model.machine.running import Running, Values
-from device_model.machine.state import BLOCK, Core, Instruction, Pipe, Tensor
+from device_model.machine.state import Core, Instruction, Pipe, Tensor
 from device_model.products import Memory
+from device_model.units import BLOCK, FRACTAL, align_up
 
 WITH_FIXPIPE = "a3 a2 310b"
 _DTYPES = "f32>f32 f32>f16 f32>bf16 f32>i8 f32>u8 i32>i32 i32>f16 i32>i8 i32>u8"

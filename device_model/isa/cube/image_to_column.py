@@ -11,15 +11,15 @@ import numpy as np
 
 from device_model.checks.bounds import memory_of, require_memory
 from device_model.cube.matrices import padded, rearrange, transposed
-from device_model.cube.tiling import FRACTAL, align_up, ceil_div
 from device_model.dtypes import DType
 from device_model.findings import Kind
 from device_model.isa.api import instruction
 from device_model.isa.cube.loads import NEWER, begin_load
 from device_model.jit import routine, struct
 from device_model.machine.running import Running, Values
-from device_model.machine.state import BLOCK, Bits, Core, Instruction, Pipe, Tensor
+from device_model.machine.state import Bits, Core, Instruction, Pipe, Tensor
 from device_model.products import Memory
+from device_model.units import BLOCK, FRACTAL, align_up, ceil_div
 
 _UNSIGNED = {4: DType.uint8, 8: DType.uint8, 16: DType.uint16, 32: DType.uint32}
 

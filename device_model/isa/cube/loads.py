@@ -1,11 +1,10 @@
 """Copies that move or make fractals: ND to NZ and back, LoadData in 2D, and fills."""
 
 from device_model.checks.bounds import memory_of, require_alignment, require_memory
-from device_model.cube.tiling import FRACTAL
 from device_model.dtypes import DType, bits_of
 from device_model.findings import Kind
 from device_model.isa.api import AI_CORES, TWO_DTYPES, instruction
-from device_model.isa.copies import CopyRows, begin_copy, item_size
+from device_model.isa.copies import CopyRows, begin_copy
 from device_model.isa.vector_registers import is_310p, use_scratch
 from device_model.jit import U8, U16, U32, Static, Struct, address_of, routine, struct
 from device_model.machine.access import read, read_rows, write, write_rows
@@ -13,11 +12,11 @@ from device_model.machine.bits import all_set, fill_bits
 from device_model.machine.faults import fail, fault
 from device_model.machine.numbers import load_wide
 from device_model.machine.ordering import begin
-from device_model.machine.state import BLOCK, Bits, Core, Instruction, Pipe, Tensor, machine
+from device_model.machine.state import Bits, Core, Instruction, Pipe, Tensor, item_size, machine
 from device_model.machine.transfer import store_rows
 from device_model.products import Memory
+from device_model.units import BLOCK, FRACTAL, FRACTAL_BYTES
 
-FRACTAL_BYTES = 512
 NEWER = "a3 a2 310b"
 _8, _16, _32 = "i8 u8", "i16 u16 f16", "bf16 i32 u32 f32"
 

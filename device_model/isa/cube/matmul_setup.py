@@ -1,6 +1,8 @@
 """The Matmul methods that describe a product. An object is known by its address in the kernel."""
 
 import ctypes
+import struct as packing
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
@@ -39,6 +41,8 @@ _MEMORIES = {  # of A and B, then of C
     "310p": ({_GM, _UB}, {_GM, _UB}),
     "310b": ({_GM}, {_GM}),
 }
+_TILING = packing.Struct(f"{len(Tiling._fields)}i")
+_NO_CONSTANTS = Tiling(*[-1] * len(Tiling._fields))
 _BASE_FIELDS = ("baseM", "baseN", "baseK")
 
 exported(CubeFormat)
@@ -105,12 +109,12 @@ class Slot:
     has_local_workspace: bool = False
 
 
-class _Slots(dict[int, Slot]):
-    pass
+def _slots() -> defaultdict[int, Slot]:
+    return defaultdict(Slot)
 
 
 def slot_of(running: Running, call: MatmulCall) -> Slot:
-    return running.own(_Slots).setdefault(call.object, Slot())
+    return running.own(_slots)[call.object]
 
 
 def _lacks(running: Running, what: str) -> None:
@@ -142,7 +146,7 @@ def _check_types(running: Running, a: MatrixType, b: MatrixType, c: MatrixType) 
 
 
 def _words(address: int) -> Tiling:
-    return Tiling(*(ctypes.c_int32 * len(Tiling._fields)).from_address(address))
+    return Tiling._make(_TILING.unpack(ctypes.string_at(address, _TILING.size)))
 
 
 def _given_tiling(running: Running, call: MatmulInit, constants: Tiling) -> Tiling:
@@ -162,8 +166,7 @@ def _given_tiling(running: Running, call: MatmulInit, constants: Tiling) -> Tili
     return Tiling(*words.data.tolist())
 
 
-def _merged_tiling(running: Running, call: MatmulInit) -> Tiling:
-    constants = _words(call.constants) if call.constants else Tiling(*[-1] * len(Tiling._fields))
+def _merged_tiling(running: Running, call: MatmulInit, constants: Tiling) -> Tiling:
     if not call.tiling and constants.singleCoreM == -1:
         running.fail(Kind.BAD_TILING, "only a fully constant Matmul can do without a TCubeTiling")
     given = _given_tiling(running, call, constants) if call.tiling else Tiling(usedCoreNum=1)
@@ -176,8 +179,28 @@ def _merged_tiling(running: Running, call: MatmulInit) -> Tiling:
                 f"the constant is {fixed}; pass the same to SetFixSplit",
                 "warning" if name == "baseK" else "error",  # which the manual says cannot be fixed
             )
-    tiling = Tiling(*(old if new == -1 else new for old, new in zip(given, constants, strict=True)))
+    pairs = zip(given, constants, strict=True)
+    tiling = Tiling(*(old if new == -1 else new for old, new in pairs)) if call.constants else given
     return tiling._replace(iterateOrder=call.order) if call.order in (0, 1) else tiling
+
+
+class _Settings(dict[tuple[bytes, int], Setting]):
+    """Those that a core of this launch has checked, by their types."""
+
+
+def _setting(running: Running, call: MatmulInit) -> Setting:
+    product = running.product
+    if not api_of(running.core.op).describe(product.family):
+        raise Halted  # reported as unsupported; there are no rules to go on with
+    a, b, c, bias = (
+        MatrixType(
+            DType(t.dtype), Memory(memory_at(t.position)), CubeFormat(t.format), bool(t.transposed)
+        )
+        for t in (call.a, call.b, call.c, call.bias)
+    )
+    _check_types(running, a, b, c)
+    cores = max(product.cube_cores, product.vector_cores)
+    return Setting(a, b, c, bias, product.memory_bytes, cores, bool(call.mdl))
 
 
 @instruction("MatmulRegister", WITH_MATMUL, title="REGIST_MATMUL_OBJ")
@@ -190,26 +213,18 @@ def register(core: Core, operands: Instruction) -> int:
 
 @instruction("MatmulInit", _DTYPES, variants=TWO_DTYPES, title="Matmul")
 def init(running: Running, call: MatmulInit) -> None:
-    product = running.product
-    if not api_of(running.core.op).describe(product.family):
-        raise Halted  # reported as unsupported; there are no rules to go on with
-    given = call.a, call.b, call.c, call.bias
-    a, b, c, bias = (
-        MatrixType(
-            DType(t.dtype), Memory(memory_at(t.position)), CubeFormat(t.format), bool(t.transposed)
-        )
-        for t in given
-    )
-    _check_types(running, a, b, c)
-    cores = max(product.cube_cores, product.vector_cores)
-    setting = Setting(a, b, c, bias, product.memory_bytes, cores, bool(call.mdl))
-    tiling = _merged_tiling(running, call)
+    types = bytes(call.a) + bytes(call.b) + bytes(call.c) + bytes(call.bias), call.mdl
+    settings = running.shared(_Settings)
+    if types not in settings:
+        settings[types] = _setting(running, call)
+    constants = _words(call.constants) if call.constants else _NO_CONSTANTS
+    tiling, setting = _merged_tiling(running, call, constants), settings[types]
     # A constant isBias is 1 by default, so the bias needs room only once SetBias gives one.
-    unsure = call.constants and _words(call.constants).isBias == 1
+    unsure = constants.isBias == 1
     check_tiling(running, tiling._replace(isBias=0) if unsure else tiling, setting, False)
     together = Sharing.VECTOR_CORES if call.a.shared and call.b.shared else Sharing.NONE
     options = Options(
-        tuple(LayoutMode(t.layout) for t in given[:3]),
+        (LayoutMode(call.a.layout), LayoutMode(call.b.layout), LayoutMode(call.c.layout)),
         bool(call.long_rows),
         bool(call.partial_output),
         bool(call.channel_split),

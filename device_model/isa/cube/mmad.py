@@ -11,7 +11,6 @@ from device_model.cube.matrices import (
     write_matrix,
 )
 from device_model.cube.sparsity import spread
-from device_model.cube.tiling import FRACTAL, align_up, ceil_div
 from device_model.dtypes import DType
 from device_model.findings import Kind
 from device_model.isa.api import AI_CORES, TWO_DTYPES, instruction
@@ -23,9 +22,9 @@ from device_model.machine.ordering import order
 from device_model.machine.running import Running, Values
 from device_model.machine.state import Core, Instruction, Pipe, Tensor
 from device_model.products import Memory
+from device_model.units import FRACTAL, FRACTAL_BYTES, align_up, ceil_div
 
 LARGEST = 4095
-FRACTAL_BYTES = 512
 SELF_ORDERING = 10  # from this many fractals of C, an Mmad needs no barrier after the last one
 
 _DTYPES = {  # of A and of C

@@ -5,14 +5,12 @@ import numpy as np
 from device_model.checks.bounds import require_alignment, require_memory
 from device_model.cube.matrices import Matrix, rearrange
 from device_model.cube.sparsity import STRIP, read_indices
-from device_model.cube.tiling import FRACTAL, align_up
 from device_model.isa.api import instruction
 from device_model.jit import routine, struct
 from device_model.machine.running import Running, Values
-from device_model.machine.state import BLOCK, Core, Instruction, Pipe, Tensor
+from device_model.machine.state import Core, Instruction, Pipe, Tensor
 from device_model.products import Memory
-
-FRACTAL_BYTES = FRACTAL * BLOCK
+from device_model.units import BLOCK, FRACTAL, FRACTAL_BYTES, align_up
 
 
 @struct

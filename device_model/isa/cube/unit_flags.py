@@ -12,20 +12,20 @@ from device_model.machine.running import Running
 from device_model.machine.state import Pipe, Tensor
 
 KEEP, FLIP = 2, 3
-FRACTAL_BYTES = 1024
+SUMS_BYTES = 1024  # in a fractal of L0C
 
 
 class UnitFlags(set[int]):
     """The fractals that are full, by address."""
 
     def fill(self, running: Running, c: Tensor, elements: int, mode: int) -> None:
-        fractals = range(c.address, c.address + 4 * elements, FRACTAL_BYTES)
+        fractals = range(c.address, c.address + 4 * elements, SUMS_BYTES)
         self._wait(running, Pipe.FIX, Pipe.M, mode, self.isdisjoint(fractals))
         if mode == FLIP:
             self.update(fractals)
 
     def drain(self, running: Running, addresses: Iterable[int], mode: int) -> None:
-        fractals = {address & -FRACTAL_BYTES for address in addresses}
+        fractals = {address & -SUMS_BYTES for address in addresses}
         self._wait(running, Pipe.M, Pipe.FIX, mode, fractals <= self)
         if mode == FLIP:
             self -= fractals

@@ -13,8 +13,9 @@ from device_model.jit import routine, struct
 from device_model.machine.access import write
 from device_model.machine.bits import fill_bits
 from device_model.machine.running import Running
-from device_model.machine.state import BLOCK, Core, Instruction, Pipe, Tensor
+from device_model.machine.state import Core, Instruction, Pipe, Tensor
 from device_model.products import Memory
+from device_model.units import BLOCK
 
 MAX_ENTRIES = 32 * 1024 // 8
 _CODED, _LENGTH = 1 << 15, 0x1FF

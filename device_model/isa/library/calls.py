@@ -7,27 +7,28 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from device_model.dtypes import DType, is_float
+from device_model.checks.bounds import require_room
+from device_model.dtypes import is_float, numpy_type
 from device_model.findings import Kind
 from device_model.isa.api import ONE_DTYPE, Support, Variants, instruction
-from device_model.isa.lanes import check_vector_operand
-from device_model.isa.library.space import InPlace, Temporary, keep_apart, keep_clear, occupy, spoil
+from device_model.isa.lanes import require_vector_operand
+from device_model.isa.library.space import (
+    InPlace,
+    LibraryCall,
+    Temporary,
+    keep_apart,
+    keep_clear,
+    take,
+)
 from device_model.isa.library.tracked import Tracked
-from device_model.jit import struct
-from device_model.machine.numbers import BFLOAT16_MAX, FLOAT16_MAX
-from device_model.machine.running import Running
-from device_model.machine.state import BLOCK, Bits, Instruction, Pipe, Tensor, align_up
+from device_model.jit import routine
+from device_model.machine.conversions import to_float, to_float32
+from device_model.machine.running import Running, Values
+from device_model.machine.state import Access, Bits, Core, Pipe, Tensor, item_size
+from device_model.machine.transfer import spoil
+from device_model.units import BLOCK, align_up
 
 F = TypeVar("F", bound=Callable[..., Any])
-
-
-@struct
-class LibraryCall(Instruction):
-    temporary: Temporary
-
-
-def item_size(tensor: Tensor) -> int:
-    return DType(tensor.dtype).numpy.itemsize
 
 
 def per_block(tensor: Tensor) -> int:
@@ -40,11 +41,17 @@ def padded(tensor: Tensor, length: int) -> int:
 
 
 def scalar(bits: Bits, dtype: int) -> Tracked:
-    return _widened(Tracked(np.frombuffer(bytes(bits), DType(dtype).numpy, 1)), dtype)
+    return Tracked(_widened(np.frombuffer(bytes(bits), numpy_type(dtype), 1), dtype))
 
 
-def _widened(values: Tracked, dtype: int) -> Tracked:
-    return values.astype(np.float32 if is_float(dtype) else values.data.dtype)
+def _widened(data: np.ndarray, dtype: int) -> np.ndarray:
+    return to_float32(data) if is_float(dtype) else data.copy()
+
+
+@routine
+def _check_operand(core: Core, tensor: Tensor, size: int, writes: bool) -> None:
+    require_vector_operand(core, tensor)
+    require_room(core, tensor, size, Access.WRITE if writes else Access.READ)
 
 
 class Work:
@@ -69,30 +76,36 @@ class Work:
         """Temporary space, in bytes. It takes what it wants if there is that much."""
         self._wanted, self._needed = max(wanted, needed), needed
 
-    def _touch(self, tensor: Tensor, shape: Sequence[int], pitch: int | None) -> tuple[int, int]:
-        self.running.call(check_vector_operand, tensor, BLOCK)
-        length = prod(shape) if pitch is None else (shape[0] - 1) * pitch + shape[1]
-        return tensor.address, length * item_size(tensor)
+    def expect(
+        self, tensor: Tensor, shape: Sequence[int], pitch: int | None = None, writes: bool = True
+    ) -> tuple[int, int]:
+        """Check an operand's place, before any array of its size is made."""
+        length = prod(shape) if pitch is None or 0 in shape else (shape[0] - 1) * pitch + shape[1]
+        size = min(length * item_size(tensor), 1 << 62)
+        self.running.call(_check_operand, tensor, size, writes)
+        return tensor.address, size
+
+    def _read(self, tensor: Tensor, shape: Sequence[int], pitch: int | None) -> Values:
+        self._sources.append(self.expect(tensor, shape, pitch, writes=False))
+        return self.running.read(tensor, shape, None if pitch is None else (pitch, 1))
 
     def load_exact(self, tensor: Tensor, *shape: int, pitch: int | None = None) -> Tracked:
         """A copy, in the tensor's own dtype. `pitch` is the step between the rows of a matrix."""
-        self._sources.append(self._touch(tensor, shape, pitch))
-        data, undefined = self.running.read(tensor, shape, None if pitch is None else (pitch, 1))
+        data, undefined = self._read(tensor, shape, pitch)
         return Tracked(data.copy(), undefined)
 
     def load(self, tensor: Tensor, *shape: int, pitch: int | None = None) -> Tracked:
         """Floats come as float32."""
-        return _widened(self.load_exact(tensor, *shape, pitch=pitch), tensor.dtype)
+        data, undefined = self._read(tensor, shape, pitch)
+        return Tracked(_widened(data, tensor.dtype), undefined)
 
     def store(self, tensor: Tensor, values: Tracked, pitch: int | None = None) -> None:
-        data, dtype = values.data, DType(tensor.dtype).numpy
-        narrows = data.dtype != dtype and tensor.dtype in (DType.float16, DType.bfloat16)
-        if narrows and self.running.core.saturate_floats:
-            largest = FLOAT16_MAX if tensor.dtype == DType.float16 else BFLOAT16_MAX
-            data = np.nan_to_num(data.clip(-largest, largest))
-        self._results.append(self._touch(tensor, data.shape, pitch))
-        strides = None if pitch is None else (pitch, 1)
-        self.running.write(tensor, data.astype(dtype), strides, undefined=values.undefined)
+        data, dtype = values.data, numpy_type(tensor.dtype)
+        self._results.append(self.expect(tensor, data.shape, pitch))
+        if data.dtype != dtype:
+            floats = is_float(tensor.dtype)
+            data = to_float(self.running.core, data, tensor.dtype) if floats else data.astype(dtype)
+        self.running.write(tensor, data, None if pitch is None else (pitch, 1), 0, values.undefined)
 
     def destroy(self, source: Tensor, count: int) -> None:
         """Use a source that the kernel gave up as temporary space. It comes before `store`."""
@@ -107,13 +120,9 @@ class Work:
         running, mask = self.running, self.running.core.mask
         mask.low, mask.high, mask.counter = -1, -1, 0
         if self._wanted:
-            # These calls lay their space out by their shape, and look at no size from SetSize.
-            space = self._temporary
-            if 0 <= space.size < self._needed:
-                space.size = min(self._needed, space.tensor.end - space.tensor.address)
-            running.call(occupy, self._temporary, self._wanted, self._needed, 0)
+            running.call(take, self._temporary, self._wanted, self._needed)
             for operand in self._sources + self._results:
-                running.call(keep_clear, self._temporary, *operand)
+                keep_clear(running.core, self._temporary, *operand)
         if self.in_place != InPlace.ALLOWED:
             for result in self._results:
                 for source in self._sources:

@@ -2,17 +2,17 @@
 
 import numpy as np
 
+from device_model.checks.bounds import require_room
 from device_model.dtypes import DType
 from device_model.isa.api import AI_CORES, instruction
-from device_model.isa.library.calls import LibraryCall, Work, item_size, library, scalar
+from device_model.isa.library.calls import Work, library, scalar
 from device_model.isa.library.functions import USUAL
-from device_model.isa.library.space import reserve
+from device_model.isa.library.space import LibraryCall, reserve
 from device_model.jit import struct
-from device_model.machine.access import declare
-from device_model.machine.bits import ALL
 from device_model.machine.ordering import order
 from device_model.machine.running import Running
-from device_model.machine.state import BLOCK, Access, Bits, Pipe, Tensor, align_up
+from device_model.machine.state import Access, Bits, Pipe, Tensor, item_size
+from device_model.units import BLOCK, align_up
 
 STAGING_BYTES = 255 * 256
 
@@ -29,6 +29,7 @@ class Progression(LibraryCall):
 def arange(work: Work, call: Progression) -> None:
     first, step = scalar(call.first, call.dst.dtype), scalar(call.step, call.dst.dtype)
     work.require(call.count >= 0, f"a count that is not negative, and got {call.count}")
+    work.expect(call.dst, (call.count,))
     work.store(call.dst, first + step * np.arange(call.count))
 
 
@@ -49,6 +50,6 @@ def fill_global(running: Running, call: Progression) -> None:
     order(running.core, Pipe.V, Pipe.MTE3)
     running.begin(Pipe.MTE3)
     running.read(staging.tensor, (staging.size,), dtype=DType.uint8)
-    running.call(declare, call.dst, 0, 1, size, 0, ALL, Access.WRITE)  # before making that much
+    running.call(require_room, call.dst, size, Access.WRITE)
     running.write(call.dst, np.broadcast_to(value, call.count))
     order(running.core, Pipe.MTE3, Pipe.MTE3)

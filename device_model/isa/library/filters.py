@@ -2,11 +2,13 @@
 
 import numpy as np
 
-from device_model.isa.library.calls import LibraryCall, Work, library, scalar
+from device_model.isa.library.calls import Work, library, scalar
 from device_model.isa.library.functions import FLOATS
+from device_model.isa.library.space import LibraryCall
 from device_model.isa.library.tracked import Tracked
 from device_model.jit import struct
 from device_model.machine.state import Bits, Tensor
+from device_model.units import ceil_div
 
 
 @struct
@@ -57,7 +59,7 @@ def drop_out(work: Work, call: Dropout) -> None:
     if call.mode in (1, 2) or (call.mode == 0 and call.mask_pitch >= call.columns):
         keep = _byte_mask(work, call)
     else:
-        length = -(-call.columns // 8)
+        length = ceil_div(call.columns, 8)
         work.require(call.mask_pitch >= length, "a mask bit for each element")
         packed = work.load(call.mask, call.rows, length, pitch=call.mask_pitch)
         column = np.arange(call.columns)

@@ -12,11 +12,13 @@ from device_model.isa.api import ONE_DTYPE, TWO_DTYPES, Support, Variants, instr
 from device_model.isa.elementwise import Elementwise, applying
 from device_model.isa.exponentials import exp, log
 from device_model.isa.library import special
-from device_model.isa.library.space import InPlace, Temporary, keep_apart, keep_clear, occupy, spoil
+from device_model.isa.library.space import InPlace, Temporary, keep_apart, keep_clear, occupy
 from device_model.isa.library.special import gelu, power, sigmoid
 from device_model.jit import Routine, Static, Struct, address_of, routine, struct
 from device_model.machine.numbers import maximum, minimum
-from device_model.machine.state import BLOCK, Core, Pipe
+from device_model.machine.state import Core, Pipe
+from device_model.machine.transfer import spoil
+from device_model.units import BLOCK
 
 USUAL = "a3 a2 310p"
 FLOATS = {USUAL: "f16 f32"}

@@ -5,14 +5,14 @@ from enum import IntEnum
 import numpy as np
 
 from device_model.isa.api import exported
-from device_model.isa.library.calls import LibraryCall, Work, item_size, library, padded, per_block
+from device_model.isa.library.calls import Work, library, padded, per_block
 from device_model.isa.library.functions import USUAL
-from device_model.isa.library.space import InPlace
+from device_model.isa.library.space import InPlace, LibraryCall
 from device_model.isa.library.tracked import Tracked
 from device_model.jit import struct
-from device_model.machine.state import BLOCK, Tensor, align_up
+from device_model.machine.state import Tensor, item_size
+from device_model.units import BLOCK, FRACTAL, align_up
 
-FRACTAL = 16
 TWO_AND_FOUR_BYTES = {USUAL: "f16 f32 i16 u16 i32 u32"}
 
 
@@ -133,14 +133,14 @@ def unpad(work: Work, call: RowPadding) -> None:
     work.store(call.dst, work.load_exact(call.src, call.rows, kept, pitch=call.pitch))
 
 
-def load_nz(work: Work, tensor: Tensor, batch: int, rows: int, columns: int) -> Tracked:
+def _load_nz(work: Work, tensor: Tensor, batch: int, rows: int, columns: int) -> Tracked:
     """Matrices that are stored in strips of 16 columns."""
     strips = align_up(columns, FRACTAL) // FRACTAL
     x = work.load_exact(tensor, batch, strips, rows, FRACTAL)
     return x.transpose(0, 2, 1, 3).reshape(batch, rows, strips * FRACTAL)[..., :columns]
 
 
-def to_nz(x: Tracked) -> Tracked:
+def _to_nz(x: Tracked) -> Tracked:
     rows, columns = x.data.shape[-2:]
     x = x.reshape(-1, rows, columns)
     x = _with_zeros(x, len(x.data), rows, align_up(columns, FRACTAL))
@@ -164,14 +164,14 @@ def transpose(work: Work, call: HeadTranspose) -> None:
         return
     work.borrow(FRACTAL * s * item_size(call.src))
     if kind.name.endswith("WITH_N"):
-        result = load_nz(work, call.src, b, s, n * d).reshape(b, s, n, d).transpose(0, 2, 1, 3)
+        result = _load_nz(work, call.src, b, s, n * d).reshape(b, s, n, d).transpose(0, 2, 1, 3)
     else:
-        result = load_nz(work, call.src, b * n, s, d).reshape(b, n, s, d).transpose(0, 2, 1, 3)
+        result = _load_nz(work, call.src, b * n, s, d).reshape(b, n, s, d).transpose(0, 2, 1, 3)
     if kind.name.endswith("WITHOUT_N"):
         result = result.reshape(b, s, n * d)
     elif kind == Rearrangement.NZ2NZ_0213:
         result = _with_zeros(result, b, s, align_up(n, FRACTAL), d)
-    work.store(call.dst, to_nz(result) if kind.name.startswith("NZ2NZ") else _to_nd(result))
+    work.store(call.dst, _to_nz(result) if kind.name.startswith("NZ2NZ") else _to_nd(result))
 
 
 @library("TransData", {"a3 a2": "f16 bf16 i16 u16"}, InPlace.FAILS)

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from device_model.isa.library.calls import LibraryCall, Work, item_size, library
+from device_model.isa.library.calls import Work, library
 from device_model.isa.library.functions import FLOATS, USUAL
-from device_model.isa.library.space import InPlace
+from device_model.isa.library.space import InPlace, LibraryCall
 from device_model.isa.library.tracked import Tracked
 from device_model.jit import Struct, struct
-from device_model.machine.state import Tensor
+from device_model.machine.state import Tensor, item_size
 
 MAX_DEEP_NORM_LENGTH = 2040
 

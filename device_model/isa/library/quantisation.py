@@ -4,9 +4,9 @@ import numpy as np
 
 from device_model.dtypes import DType
 from device_model.isa.api import TWO_DTYPES
-from device_model.isa.library.calls import LibraryCall, Work, library, padded, per_block
+from device_model.isa.library.calls import Work, library, padded, per_block
 from device_model.isa.library.functions import FLOATS, USUAL
-from device_model.isa.library.space import InPlace
+from device_model.isa.library.space import InPlace, LibraryCall
 from device_model.isa.library.tracked import Tracked
 from device_model.jit import Struct, struct
 from device_model.machine.state import Tensor

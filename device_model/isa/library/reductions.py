@@ -5,12 +5,13 @@ from collections.abc import Callable
 import numpy as np
 
 from device_model.isa.api import Support
-from device_model.isa.library.calls import LibraryCall, Work, item_size, library, padded
+from device_model.isa.library.calls import Work, library, padded
 from device_model.isa.library.functions import FLOATS, USUAL
-from device_model.isa.library.space import InPlace
+from device_model.isa.library.space import InPlace, LibraryCall
 from device_model.isa.library.tracked import Tracked
 from device_model.jit import struct
-from device_model.machine.state import BLOCK, Tensor
+from device_model.machine.state import Tensor, item_size
+from device_model.units import BLOCK
 
 
 @struct

@@ -1,29 +1,46 @@
-"""The softmax family. Each works on the rows of a matrix, whose padding joins no sum or maximum.
+"""The softmax family."""
 
-A value for each row, such as its sum, lies in memory as a whole 32 B block of copies.
-"""
+import math
+from enum import IntEnum
 
 import numpy as np
 
-from device_model.isa.library.calls import LibraryCall, Work, library, per_block, scalar
+from device_model.findings import Kind
+from device_model.isa.api import Support, instruction
+from device_model.isa.exponentials import exp, log
 from device_model.isa.library.functions import FLOATS
-from device_model.isa.library.layouts import FRACTAL, load_nz, to_nz
-from device_model.isa.library.space import InPlace
-from device_model.isa.library.tracked import Tracked
-from device_model.jit import Struct, struct
-from device_model.machine.state import Bits, Tensor
+from device_model.isa.library.rows import (
+    Known,
+    RowCall,
+    begin_rows,
+    declare_operand,
+    load_row,
+    load_value,
+    matrix_bytes,
+    peak_of,
+    store_row,
+    store_value,
+    sum_of,
+    wide_rows,
+)
+from device_model.isa.library.space import InPlace, keep_apart
+from device_model.jit import F32, Routine, Struct, address_of, routine, struct
+from device_model.machine.faults import fail, fault
+from device_model.machine.numbers import load_wide, maximum
+from device_model.machine.state import Access, Bits, Core, Pipe, Tensor
 
 ALSO_310B = FLOATS | {"310b": "f16 f32"}
 MEAN_PARTS = 8
 
+FEW_COLUMNS = fault(Kind.BAD_PARAMETER, "{api} needs 512 or more columns, in 64s, and got {0}")
+ODD_ROWS = fault(Kind.BAD_PARAMETER, "{api} needs a multiple of 8 rows, and got {0}")
+NO_LOOPS = fault(Kind.BAD_PARAMETER, "{api} needs a loopCnt of at least 1")
 
-@struct
-class SoftmaxShape(Struct):
-    rows: int
-    pitch: int
-    columns: int
-    is_nz: int
-    compact: int  # a row's value is one element instead of a block
+
+class Result(IntEnum):
+    POWERS = 0
+    SHARES = 1
+    LOGARITHMS = 2  # to base 10, unlike PyTorch's
 
 
 @struct
@@ -36,8 +53,7 @@ class RowValues(Struct):
 
 
 @struct
-class Softmax(LibraryCall):
-    shape: SoftmaxShape
+class Softmax(RowCall):
     dst: Tensor
     src: Tensor
     after: RowValues
@@ -49,8 +65,7 @@ class Softmax(LibraryCall):
 
 
 @struct
-class SoftmaxGradient(LibraryCall):
-    shape: SoftmaxShape
+class SoftmaxGradient(RowCall):
     dst: Tensor
     grad: Tensor
     src: Tensor
@@ -58,159 +73,207 @@ class SoftmaxGradient(LibraryCall):
 
 
 @struct
-class Adjustment(LibraryCall):
-    shape: SoftmaxShape
+class Adjustment(RowCall):
     dst: Tensor
     peak: Tensor
     wanted: Bits
     replacement: Bits
 
 
-class Rows:
-    def __init__(self, work: Work, shape: SoftmaxShape, src: Tensor, borrows: bool = True) -> None:
-        self.work, self.shape = work, shape
-        work.require(shape.rows and shape.pitch, "a shape, from SoftMaxShapeInfo or SetShapeInfo")
-        work.require_whole_blocks(src, shape.pitch)
-        work.require(0 < shape.columns <= shape.pitch, "an oriSrcK from 1 to srcK")
-        work.require(not shape.is_nz or shape.pitch % FRACTAL == 0, "whole fractals")
-        if borrows:
-            row = 4 * (shape.pitch + per_block(src) + 64)
-            work.borrow(shape.rows * row, 0 if shape.is_nz or shape.compact else row)
-
-    def load(self, tensor: Tensor) -> Tracked:
-        if self.shape.is_nz:
-            x = load_nz(self.work, tensor, 1, self.shape.rows, self.shape.pitch)
-            return x[0].astype(np.float32)
-        return self.work.load(tensor, self.shape.rows, self.shape.pitch)
-
-    def store(self, tensor: Tensor, x: Tracked) -> None:
-        self.work.store(tensor, to_nz(x) if self.shape.is_nz else x)
-
-    def _copies(self, tensor: Tensor) -> int:
-        return 1 if self.shape.compact else per_block(tensor)
-
-    def load_each(self, tensor: Tensor) -> Tracked:
-        return self.work.load(tensor, self.shape.rows, self._copies(tensor))[:, :1]
-
-    def store_each(self, tensor: Tensor, values: Tracked) -> None:
-        if tensor.address:
-            self.work.store(tensor, values.broadcast_to(self.shape.rows, self._copies(tensor)))
-
-    def store_all(self, tensors: RowValues, total: Tracked, peak: Tracked) -> None:
-        self.store_each(tensors.total, total)
-        self.store_each(tensors.peak, peak)
-
-    def sum(self, x: Tracked) -> Tracked:
-        return x[:, : self.shape.columns].sum()
-
-    def max(self, x: Tracked) -> Tracked:
-        return x[:, : self.shape.columns].max()
+@routine
+def _declare_result(core: Core, call: Softmax, tensor: Tensor, is_matrix: bool, rule: int) -> None:
+    if tensor.address or is_matrix:
+        size = declare_operand(core, call, tensor, is_matrix, Access.WRITE)
+        source = call.src.address, matrix_bytes(call.shape, call.src)
+        keep_apart(core, tensor.address, size, *source, rule)
 
 
-def _exp(x: Tracked) -> Tracked:
-    return x.apply(np.exp)
+@routine
+def _declare_earlier(core: Core, call: Softmax, tensor: Tensor) -> None:
+    if tensor.address:
+        declare_operand(core, call, tensor, False, Access.READ)
 
 
-def _softmax(work: Work, call: Softmax) -> tuple[Rows, Tracked]:
-    rows = Rows(work, call.shape, call.src)
-    x = rows.load(call.src)
-    peak = rows.max(x)
-    powers = _exp(x - peak)
-    total = rows.sum(powers)
-    rows.store_all(call.after, total, peak)
-    return rows, powers / total
+@routine
+def _begin(core: Core, call: Softmax, borrows: bool, rule: int) -> None:
+    begin_rows(core, call, call.src, borrows)
+    declare_operand(core, call, call.src, True, Access.READ)
+    _declare_earlier(core, call, call.before.total)
+    _declare_earlier(core, call, call.before.peak)
+    _declare_earlier(core, call, call.before.mean)
+    _declare_result(core, call, call.dst, True, rule)
+    _declare_result(core, call, call.after.total, False, rule)
+    _declare_result(core, call, call.after.peak, False, rule)
+    _declare_result(core, call, call.after.mean, False, rule)
+    if call.before.peak.address:
+        _declare_result(core, call, call.rescale, False, rule)
+        _declare_result(core, call, call.own_peak, False, rule)
 
 
-@library("SoftMax", ALSO_310B)
-def softmax(work: Work, call: Softmax) -> None:
-    rows, result = _softmax(work, call)
-    rows.store(call.dst, result)
+@routine
+def _exponentiate(count: int, peak: float) -> None:
+    x = wide_rows().first
+    for i in range(count):
+        x[i] = exp(x[i] - peak)
 
 
-@library("LogSoftMax", FLOATS, InPlace.WORKS)
-def log_softmax(work: Work, call: Softmax) -> None:
-    """To base 10, unlike PyTorch's."""
-    rows, result = _softmax(work, call)
-    rows.store(call.dst, result.apply(np.log10))
+def _divide(count: int, total: float) -> None:
+    x, divisor = wide_rows().first, float(np.float32(total))
+    for i in range(count):
+        x[i] /= divisor
 
 
-@library("SimpleSoftMax", ALSO_310B)
-def simple_softmax(work: Work, call: Softmax) -> None:
-    rows = Rows(work, call.shape, call.src, borrows=False)
-    total, peak = rows.load_each(call.before.total), rows.load_each(call.before.peak)
-    rows.store(call.dst, _exp(rows.load(call.src) - peak) / total)
-
-
-def _flash(rows: Rows, call: Softmax, x: Tracked, shift: Tracked | float, normalise: bool) -> None:
-    """`shift` has been added to the peaks so far."""
-    peak = own_peak = rows.max(x)
-    updates = bool(call.before.peak.address)
+@routine
+def _finish_row(core: Core, call: Softmax, row: int, known: int, shift: float, result: int) -> None:
+    """From the first wide row. `shift` has been added to the peaks so far."""
+    shape, x, updates = call.shape, wide_rows().first, call.before.peak.address != 0
+    peak = own_peak = peak_of(x, shape.columns)
+    old_peak, old_total, own_known, peak_known = 0.0, 0.0, known, known
     if updates:
-        old_peak = rows.load_each(call.before.peak) + shift
-        old_total = rows.load_each(call.before.total)
-        peak = peak.apply(np.maximum, old_peak)
-    powers = _exp(x - peak)
-    total = rows.sum(powers)
+        old_peak, old_known = load_value(core, shape, call.before.peak, row)
+        old_total, total_known = load_value(core, shape, call.before.total, row)
+        old_peak, peak_known = old_peak + shift, min(known, old_known)
+        peak, known = maximum(peak, old_peak), min(peak_known, total_known)
+    _exponentiate(shape.pitch, peak)
+    total = sum_of(x, shape.columns)
     if updates:
-        rescale = _exp(old_peak - peak)
-        total = total + rescale * old_total
-        rows.store_each(call.rescale, rescale * old_total / total if normalise else rescale)
-        rows.store_each(call.own_peak, own_peak)
-    rows.store_all(call.after, total, peak)
-    rows.store(call.dst, powers / total if normalise else powers)
-
-
-@library("SoftmaxFlash", FLOATS)
-def flash(work: Work, call: Softmax) -> None:
-    rows = Rows(work, call.shape, call.src)
-    _flash(rows, call, rows.load(call.src), 0, normalise=True)
-
-
-@library("SoftmaxFlashV2", ALSO_310B)
-def flash_v2(work: Work, call: Softmax) -> None:
-    rows = Rows(work, call.shape, call.src)
-    _flash(rows, call, rows.load(call.src), 0, normalise=False)
-
-
-@library("SoftmaxFlashV3", {"a3 a2": "f16"})
-def flash_v3(work: Work, call: Softmax) -> None:
-    """Each eighth of a row is first shifted by how far its mean lies from the row's."""
-    rows, m, n = Rows(work, call.shape, call.src), call.shape.rows, call.shape.pitch
-    work.require(n >= 512 and n % 64 == 0, f"512 or more columns, in 64s, and got {n}")
-    work.require(m % 8 == 0, f"a multiple of 8 rows, and got {m}")
-    x, gain = rows.load(call.src), call.alpha / (1 - call.alpha)
-    # As the manual defines them: past the first 512 columns, the parts take turns of 8.
-    first = x[:, :512].reshape(m, MEAN_PARTS, 64).sum()
-    rest = x[:, 512:].reshape(m, n // 64 - 8, MEAN_PARTS, 8).sum(1)[:, 0].sum()
-    part_means = (first + rest) / (n // MEAN_PARTS)
-    mean = own_mean = part_means.mean(1)[:, 0]
-    x = (x.reshape(m, MEAN_PARTS, -1) - (own_mean[:, None] - part_means) * gain).reshape(m, n)
-    shift: Tracked | float = 0
-    if call.before.mean.address:
-        work.require(call.loops >= 1, "a loopCnt of at least 1")
-        old_mean = rows.load_each(call.before.mean)
-        mean = (own_mean + old_mean * (call.loops - 1)) / call.loops
-        shift = (old_mean - mean) * gain
-    _flash(rows, call, x + (own_mean - mean) * gain, shift, normalise=False)
-    rows.store_each(call.after.mean, mean)
-
-
-@library("SoftmaxGradFront", ALSO_310B)
-@library("SoftmaxGrad", ALSO_310B)
-def gradient(work: Work, call: SoftmaxGradient) -> None:
-    rows = Rows(work, call.shape, call.src)
-    grad, y = rows.load(call.grad), rows.load(call.src)
-    total = rows.sum(grad * y)
-    if call.only_sum:
-        rows.store_each(call.dst, total)
+        rescale = exp(old_peak - peak)
+        total += rescale * old_total
+        if result == Result.POWERS:
+            store_value(core, shape, call.rescale, row, rescale, peak_known)
+        else:
+            store_value(core, shape, call.rescale, row, rescale * old_total / total, known)
+        store_value(core, shape, call.own_peak, row, own_peak, own_known)
+    store_value(core, shape, call.after.total, row, total, known)
+    store_value(core, shape, call.after.peak, row, peak, peak_known)
+    if result == Result.POWERS:
+        known = peak_known
     else:
-        rows.store(call.dst, (grad - total) * y)
+        _divide(shape.pitch, total)
+    for i in range(shape.pitch if result == Result.LOGARITHMS else 0):
+        x[i] = log(x[i]) * (1 / math.log(10))
+    store_row(core, shape, call.dst, row, address_of(x), known)
 
 
-@library("AdjustSoftMaxRes", FLOATS)
-def adjust(work: Work, call: Adjustment) -> bool:
-    rows = Rows(work, call.shape, call.dst, borrows=False)
-    matches = rows.load_each(call.peak).apply(np.equal, scalar(call.wanted, call.peak.dtype))
-    replacement = scalar(call.replacement, call.dst.dtype)
-    rows.store(call.dst, matches.choose(replacement, rows.load(call.dst)))
-    return bool(matches.data.any())
+def _softmax(name: str, support: Support, result: int, rule: int = InPlace.ALLOWED) -> None:
+    def run(core: Core, call: Softmax) -> int:
+        _begin(core, call, True, rule)
+        for row in range(call.shape.rows):
+            known = load_row(core, call.shape, call.src, row, address_of(wide_rows().first))
+            _finish_row(core, call, row, known, 0.0, result)
+        return 0
+
+    instruction(name, support, Pipe.V)(Routine(run, name))
+
+
+_softmax("SoftMax", ALSO_310B, Result.SHARES)
+_softmax("LogSoftMax", FLOATS, Result.LOGARITHMS, InPlace.WORKS)
+_softmax("SoftmaxFlash", FLOATS, Result.SHARES)
+_softmax("SoftmaxFlashV2", ALSO_310B, Result.POWERS)
+
+
+@instruction("SimpleSoftMax", ALSO_310B, Pipe.V)
+@routine
+def simple_softmax(core: Core, call: Softmax) -> int:
+    shape, x = call.shape, address_of(wide_rows().first)
+    _begin(core, call, False, InPlace.ALLOWED)
+    # Here the two are not optional.
+    declare_operand(core, call, call.before.total, False, Access.READ)
+    declare_operand(core, call, call.before.peak, False, Access.READ)
+    for row in range(shape.rows):
+        known = load_row(core, shape, call.src, row, x)
+        total, total_known = load_value(core, shape, call.before.total, row)
+        peak, peak_known = load_value(core, shape, call.before.peak, row)
+        _exponentiate(shape.pitch, peak)
+        _divide(shape.pitch, total)
+        store_row(core, shape, call.dst, row, x, min(known, total_known, peak_known))
+    return 0
+
+
+def _part_means(columns: int) -> None:
+    """Into the second wide row. Past the first 512 columns, the manual's parts take turns of 8."""
+    x, means = wide_rows().first, wide_rows().second
+    for part in range(MEAN_PARTS):
+        total = 0.0
+        for i in range(64):
+            total += x[64 * part + i]
+        for start in range(512 + 8 * part, columns, 64):
+            for i in range(8):
+                total += x[start + i]
+        means[part] = total / (columns // MEAN_PARTS)
+
+
+@instruction("SoftmaxFlashV3", {"a3 a2": "f16"}, Pipe.V)
+@routine
+def flash_v3(core: Core, call: Softmax) -> int:
+    """Each eighth of a row is first shifted by how far its mean lies from the mean so far."""
+    shape, x, means = call.shape, wide_rows().first, wide_rows().second
+    _begin(core, call, True, InPlace.ALLOWED)
+    if shape.pitch < 512 or shape.pitch % 64:
+        fail(core, FEW_COLUMNS, shape.pitch)
+    if shape.rows % 8:
+        fail(core, ODD_ROWS, shape.rows)
+    if call.before.mean.address and call.loops < 1:
+        fail(core, NO_LOOPS)
+    gain, length = call.alpha / (1 - call.alpha), shape.pitch // MEAN_PARTS
+    for row in range(shape.rows):
+        known = load_row(core, shape, call.src, row, address_of(x)) & Known.ALL
+        _part_means(shape.pitch)
+        mean, shift = sum_of(means, MEAN_PARTS) / MEAN_PARTS, 0.0
+        if call.before.mean.address:
+            old_mean, old_known = load_value(core, shape, call.before.mean, row)
+            mean, known = (mean + old_mean * (call.loops - 1)) / call.loops, min(known, old_known)
+            shift = (old_mean - mean) * gain
+        for part in range(MEAN_PARTS):
+            for i in range(part * length, (part + 1) * length):
+                x[i] += (means[part] - mean) * gain
+        _finish_row(core, call, row, known, shift, Result.POWERS)
+        store_value(core, shape, call.after.mean, row, mean, known)
+    return 0
+
+
+@instruction("SoftmaxGrad SoftmaxGradFront", ALSO_310B, Pipe.V)
+@routine
+def gradient(core: Core, call: SoftmaxGradient) -> int:
+    shape, grad, y = call.shape, wide_rows().first, wide_rows().second
+    begin_rows(core, call, call.src, True)
+    declare_operand(core, call, call.grad, True, Access.READ)
+    declare_operand(core, call, call.src, True, Access.READ)
+    declare_operand(core, call, call.dst, not call.only_sum, Access.WRITE)
+    for row in range(shape.rows):
+        known = load_row(core, shape, call.grad, row, address_of(grad))
+        known = min(known, load_row(core, shape, call.src, row, address_of(y)))
+        products = wide_rows().folded
+        for i in range(shape.columns):
+            products[i] = grad[i] * y[i]
+        total = sum_of(products, shape.columns)
+        if call.only_sum:
+            store_value(core, shape, call.dst, row, total, known)
+            continue
+        for i in range(shape.pitch):
+            grad[i] = (grad[i] - total) * y[i]
+        store_row(core, shape, call.dst, row, address_of(grad), known)
+    return 0
+
+
+@instruction("AdjustSoftMaxRes", FLOATS, Pipe.V)
+@routine
+def adjust(core: Core, call: Adjustment) -> int:
+    """Returns whether any row's peak is the wanted one."""
+    shape, x, scalars = call.shape, wide_rows().first, address_of(wide_rows().second)
+    begin_rows(core, call, call.dst, False)
+    declare_operand(core, call, call.peak, False, Access.READ)
+    declare_operand(core, call, call.dst, True, Access.READ)
+    declare_operand(core, call, call.dst, True, Access.WRITE)
+    load_wide(call.peak.dtype, address_of(call.wanted), scalars, 1)
+    load_wide(call.dst.dtype, address_of(call.replacement), scalars + 4, 1)
+    found = False
+    for row in range(shape.rows):
+        peak, known = load_value(core, shape, call.peak, row)
+        matches = peak == F32.at(scalars)[0]
+        if matches or not known:
+            for i in range(shape.pitch):
+                x[i] = F32.at(scalars)[1]
+            store_row(core, shape, call.dst, row, address_of(x), known)
+        found |= matches
+    return found

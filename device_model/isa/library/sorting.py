@@ -7,12 +7,12 @@ of eight elements, with the score fifth.
 import numpy as np
 
 from device_model.dtypes import DType
-from device_model.isa.library.calls import LibraryCall, Work, item_size, library, padded
+from device_model.isa.library.calls import Work, library, padded
 from device_model.isa.library.functions import FLOATS
-from device_model.isa.library.space import InPlace
+from device_model.isa.library.space import InPlace, LibraryCall
 from device_model.isa.library.tracked import Tracked
 from device_model.jit import struct
-from device_model.machine.state import Tensor
+from device_model.machine.state import Tensor, item_size
 
 MAX_TOP_K_LENGTH = 4096
 

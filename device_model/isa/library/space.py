@@ -5,10 +5,9 @@ from enum import IntEnum
 from device_model.findings import Kind
 from device_model.isa.lanes import require_vector_operand
 from device_model.jit import Struct, routine, struct
-from device_model.machine.access import write
-from device_model.machine.bits import fill_bits
 from device_model.machine.faults import fault, report
-from device_model.machine.state import Core, Tensor
+from device_model.machine.state import Core, Instruction, Tensor
+from device_model.machine.transfer import spoil
 from device_model.products import Memory
 
 SIZE_HELP = "size it with the API's Get...TmpSize function"
@@ -58,11 +57,9 @@ class Temporary(Struct):
     size: int  # in bytes, or -1 for the stack: all of UB that the TPipe has not handed out
 
 
-@routine
-def spoil(core: Core, tensor: Tensor, size: int) -> None:
-    """Overwrite the start of a tensor with values that mean nothing to the kernel."""
-    if size > 0:
-        fill_bits(write(core, tensor, 0, size), size, False)
+@struct
+class LibraryCall(Instruction):
+    temporary: Temporary
 
 
 @routine
@@ -85,6 +82,17 @@ def reserve(core: Core, temporary: Temporary, wanted: int, needed: int, document
 def occupy(core: Core, temporary: Temporary, wanted: int, needed: int, documented: int) -> None:
     reserve(core, temporary, wanted, needed, documented)
     spoil(core, temporary.tensor, temporary.size)
+
+
+@routine
+def take(core: Core, temporary: Temporary, wanted: int, needed: int) -> None:
+    """For a call that lays its space out by its shape, and looks at no size from SetSize."""
+    if not wanted:
+        temporary.size = 0
+        return
+    if 0 <= temporary.size < needed and temporary.tensor.end:
+        temporary.size = min(needed, temporary.tensor.end - temporary.tensor.address)
+    occupy(core, temporary, wanted, needed, 0)
 
 
 def _overlap(one: int, one_size: int, other: int, other_size: int) -> bool:

@@ -1,6 +1,6 @@
 """Arrays that know which of their elements are undefined, so that a formula can be written once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -19,15 +19,10 @@ class Tracked(NDArrayOperatorsMixin):
         data = np.asarray(getattr(ufunc, method)(*map(_data, inputs), **how))
         if method != "__call__" and self.undefined is not None:
             return Tracked(data, getattr(np.logical_or, method)(self.undefined, **how))
-        return Tracked(data).depending_on(*inputs)
+        return _depending(data, None, inputs)
 
     def depending_on(self, *others: Any) -> "Tracked":
-        undefined = self.undefined
-        for other in others:
-            if isinstance(other, Tracked) and other.undefined is not None:
-                theirs = np.broadcast_to(other.undefined, self.data.shape)
-                undefined = theirs if undefined is None else undefined | theirs
-        return Tracked(self.data, undefined)
+        return _depending(self.data, self.undefined, others)
 
     def rearranged(self, how: Callable[[np.ndarray], np.ndarray]) -> "Tracked":
         """`how` moves, repeats or drops elements, and any that it adds are zero."""
@@ -81,3 +76,11 @@ class Tracked(NDArrayOperatorsMixin):
 
 def _data(value: Any) -> Any:
     return value.data if isinstance(value, Tracked) else value
+
+
+def _depending(data: np.ndarray, undefined: np.ndarray | None, others: Iterable[Any]) -> Tracked:
+    for other in others:
+        if isinstance(other, Tracked) and other.undefined is not None:
+            theirs = np.broadcast_to(other.undefined, data.shape)
+            undefined = theirs if undefined is None else undefined | theirs
+    return Tracked(data, undefined)

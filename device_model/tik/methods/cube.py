@@ -3,7 +3,6 @@
 from typing import Any
 
 from device_model.isa.cube.fixpipe import Quantisation
-from device_model.machine.state import BLOCK
 from device_model.products import Memory
 from device_model.tik.errors import bad_parameter, not_modelled
 from device_model.tik.methods.family import WIDE, method
@@ -11,6 +10,7 @@ from device_model.tik.methods.moves import Moves
 from device_model.tik.standins.platform import scope_ca, scope_cb
 from device_model.tik.support import short_name
 from device_model.tik.tensors import Tensor
+from device_model.units import BLOCK, ceil_div
 
 _SIDE = 16  # rows of a fractal
 _LARGEST = 4095
@@ -105,14 +105,14 @@ class Cube(Moves):
         k0 = BLOCK * 8 // a.type.bits
         for name, size, most in (("m", m, 4096), ("k", k, 1024 * k0), ("n", n, 4096)):
             self._ranged(name, size, 1, most)
-        bands, columns, fractal = -(-m // _SIDE), -(-n // _SIDE), _SIDE * k0
+        bands, columns, fractal = ceil_div(m, _SIDE), ceil_div(n, _SIDE), _SIDE * k0
         room = self._program.product.memory_bytes[Memory.L0A] // (_SIDE * BLOCK)
         if max(bands, columns) > room:
             raise not_modelled(f"matmul with m or n above {room * _SIDE}")
         step = min(room // max(bands, columns), _LARGEST // k0)
-        for first in range(0, -(-k // k0), step):
+        for first in range(0, ceil_div(k, k0), step):
             depth = min(step * k0, k - first * k0)
-            strips = -(-depth // k0)
+            strips = ceil_div(depth, k0)
             with self.new_stmt_scope():
                 left = self.Tensor(a.dtype, (bands * strips * fractal,), scope_ca, "a in L0A")
                 right = self.Tensor(b.dtype, (strips * columns * fractal,), scope_cb, "b in L0B")

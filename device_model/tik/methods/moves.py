@@ -6,7 +6,6 @@ from device_model.dtypes import DType
 from device_model.findings import Kind
 from device_model.isa.copies import MAX_PADDED_BYTES, MAX_ROWS
 from device_model.isa.cube.fixpipe import Dequantisation
-from device_model.machine.state import BLOCK
 from device_model.products import Memory
 from device_model.tik import support
 from device_model.tik.errors import BuildError, bad_parameter, not_modelled
@@ -14,6 +13,7 @@ from device_model.tik.expressions import Value
 from device_model.tik.methods.family import WIDE, Family, method
 from device_model.tik.scalars import Scalar
 from device_model.tik.tensors import Tensor
+from device_model.units import BLOCK
 
 _ATOMIC_MODES = ("float32", "float16", "int16", "int32", "int8", "bfloat16")  # modes 1 to 6
 _GM, _UB, _L1 = Memory.GM, Memory.UB, Memory.L1
