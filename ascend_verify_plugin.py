@@ -1,13 +1,14 @@
 """The pytest plugin. It loads in every pytest run, so it imports the rest only when it is used."""
 
+import gc
 import os
+import sys
 from collections.abc import Generator, Sequence
 from time import perf_counter
 from typing import Any
 
 import pytest
 
-AI_CORE_PRODUCTS = ("a3", "a2", "310b", "310p", "910")
 _OPTIONS: dict[str, dict[str, Any]] = {
     "product": {"action": "append", "default": [], "help": "a product, all, or a SoC name"},
     "profile": {"choices": ("quick", "nightly"), "help": "how hard to try (default: quick)"},
@@ -49,6 +50,11 @@ def pytest_configure(config: pytest.Config) -> None:
     config.add_cleanup(lambda: configs.remove(config))
     if not hasattr(config, "workerinput"):
         config.pluginmanager.register(_Listener(config))
+
+
+def pytest_collection_finish() -> None:
+    if "harness.verification" in sys.modules:
+        gc.freeze()  # or every collection, and pytest's own at the end, walks all of torch
 
 
 @pytest.hookimpl(wrapper=True)
@@ -114,11 +120,13 @@ def product(request: pytest.FixtureRequest) -> str:
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     if _wants_our_product(metafunc):
+        from device_model.products import AI_CORE_PRODUCTS
+
         mark = metafunc.definition.get_closest_marker("products")
         marked = _products(mark.args if mark else ())
         asked = _products(metafunc.config.getoption("ascend_product"))
-        names = [p.name for p in narrow(marked, asked)] if marked or asked else AI_CORE_PRODUCTS
-        metafunc.parametrize("product", names, indirect=True)
+        chosen = narrow(marked, asked) if marked or asked else AI_CORE_PRODUCTS
+        metafunc.parametrize("product", [each.name for each in chosen], indirect=True)
 
 
 def narrow(marked: Sequence[Any], asked: Sequence[Any]) -> Sequence[Any]:

@@ -87,7 +87,8 @@ def scaling(folder):
 
 
 def workers(folder):
-    suite = (sys.executable, "-m", "pytest", ROOT / "examples", "-q", "-p", "no:cacheprovider")
+    examples = shutil.copytree(ROOT / "examples", folder / "examples")  # as a user's own suite
+    suite = (sys.executable, "-m", "pytest", examples, "-q", "-p", "no:cacheprovider")
     cores = os.sched_getaffinity(0)
     for profile in (["--profile=quick"], ["--profile=nightly", "-k", "test_add and float16"]):
         run(*suite, *profile, "-n2", cores=cores)
@@ -131,5 +132,6 @@ PARTS = {part.__name__: part for part in (waits, scaling, workers, rates)}
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         os.environ.update(ASCEND_VERIFY_CACHE=f"{scratch}/cache", ASCEND_VERIFY_FAILURES="none")
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
         for name in sys.argv[1:] or PARTS:
             PARTS[name](Path(scratch))

@@ -15,12 +15,11 @@ from typing import Any
 
 from device_model import channel
 from device_model.checks.extents import gaps_of
-from device_model.checks.progress import is_advancing
 from device_model.checks.undefined import check_output
 from device_model.findings import Finding, Kind, ModelError, Place
 from device_model.jit.primitives import LIBC
 from device_model.machine import deadline
-from device_model.machine.messages import timed_out, too_slow
+from device_model.machine.messages import timed_out
 from device_model.machine.running import Halted
 from device_model.machine.scheduler import Crashed
 from device_model.machine.session import Session
@@ -86,7 +85,7 @@ def _run(
         frames = traceback.extract_tb(stop.__traceback__)
         theirs = [frame for frame in frames if not frame.filename.startswith(_NOT_USERS)]
         places = tuple(Place(frame.filename, frame.lineno or 0) for frame in theirs[-1:])
-        session.report(too_slow() if is_advancing() else timed_out("the operator", places))
+        session.report(timed_out("the operator", places))
         reply.damaged = True
     except Exception as error:
         help = traceback.format_exc()

@@ -12,7 +12,8 @@ if TYPE_CHECKING:
     from harness import strategies
     from harness.comparison import assert_close
     from harness.errors import CannotVerify, KernelFault, KernelWarning
-    from harness.loading import Out, load
+    from harness.launching import Out
+    from harness.loading import load
     from harness.pytest_run.items import operator_test
     from harness.verification import verify
 
@@ -36,7 +37,7 @@ _MODULES = {
     "CannotVerify": "errors",
     "KernelFault": "errors",
     "KernelWarning": "errors",
-    "Out": "loading",
+    "Out": "launching",
     "assert_close": "comparison",
     "load": "loading",
     "operator_test": "pytest_run.items",

@@ -13,7 +13,6 @@ import torch
 from torch._subclasses import FakeTensorMode
 
 from device_model.device import device
-from device_model.dtypes import DType
 from device_model.findings import Finding, Kind
 from device_model.operators import Call
 from device_model.products import Product
@@ -125,8 +124,7 @@ def _control_gaps(job: Job, product: Product, case: Case) -> list[Gap] | None:
 
 
 def largest_bytes(case: Case) -> int:
-    sizes = zip(case.shapes, case.dtypes, strict=True)
-    return max((prod(s) * DType[d].bits // 8 for s, d in sizes if s is not None), default=0)
+    return max(case.input_bytes, default=0)
 
 
 def resized(case: Case, size: int) -> Iterator[Case]:

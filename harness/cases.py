@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, fields
 from math import prod
 from typing import Any, Self
 
+from device_model.dtypes import DType
+
 Shape = tuple[int, ...]
 Range = tuple[float, float]
 
@@ -35,6 +37,16 @@ class Case(Record):
         return count_elements(self.shapes)
 
     @property
+    def largest(self) -> int:
+        """The elements of its largest input."""
+        return largest_of(self.shapes)
+
+    @property
+    def input_bytes(self) -> list[int]:
+        sizes = zip(self.shapes, self.dtypes, strict=True)
+        return [0 if shape is None else prod(shape) * DType[d].bits // 8 for shape, d in sizes]
+
+    @property
     def complexity(self) -> tuple[int, int]:
         """Orders cases, smallest first. An empty case is a special one, so it comes last."""
         return self.elements or sys.maxsize, sum(len(shape) for shape in self.shapes if shape)
@@ -49,7 +61,7 @@ class Case(Record):
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
-        known = {part.name: data[part.name] for part in fields(cls) if part.name in data}
+        known = known_fields(cls, data)
         known["shapes"] = tuple(None if s is None else tuple(s) for s in data["shapes"])
         known["dtypes"] = tuple(data["dtypes"])
         known["output_dtypes"] = tuple(data.get("output_dtypes", ()))
@@ -71,6 +83,14 @@ class Case(Record):
 
 def count_elements(shapes: Sequence[Shape | None]) -> int:
     return sum(prod(shape) for shape in shapes if shape is not None)
+
+
+def largest_of(shapes: Sequence[Shape | None]) -> int:
+    return max((prod(shape) for shape in shapes if shape is not None), default=0)
+
+
+def known_fields(record: type[Any], data: Mapping[str, Any]) -> dict[str, Any]:
+    return {part.name: data[part.name] for part in fields(record) if part.name in data}
 
 
 def _lists(value: Any) -> Any:

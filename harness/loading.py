@@ -1,39 +1,23 @@
 """Calls a kernel on torch tensors or NumPy arrays, with every check on."""
 
 import os
-import pickle
-from collections.abc import Callable, Hashable, Sequence
-from functools import partial
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, NoReturn
+from typing import Any
 
-import numpy as np
-from torch import Tensor
-
-from device_model.device import Prepared, device
 from device_model.dtypes import DType
 from device_model.findings import usage_error
 from device_model.operators import Call, Operator, Port, Row, TensorSpec
 from device_model.products import Product
-from device_model.runs import Buffer, Outcome
 from harness import opening
 from harness.binding.attributes import typed
-from harness.cases import Case
-from harness.errors import raise_unless_passed
-from harness.options import read_products, read_strings
-from harness.report import Report, Reported
+from harness.delivery import ARRAYS, cannot_run, deliver, same_memory
+from harness.launching import LoadedKernel
+from harness.options import DEFAULT_PRODUCT, read_product, read_strings
 from harness.tensors import flatten, to_numpy
 
 TIMEOUT = 60.0
 KERNEL_SUFFIXES = (".asc", ".c", ".cc", ".cce", ".cpp", ".cxx", ".h")
-_LAUNCHES_KEPT = 256
-_ARRAYS = (Tensor, np.ndarray)
-
-
-class Out(NamedTuple):
-    """A tensor that a direct launch must write. It starts undefined."""
-
-    tensor: Any
 
 
 def load(
@@ -49,9 +33,7 @@ def load(
     __tracebackhide__ = True
     path, include, define = os.fspath(path), read_strings(include), read_strings(define)
     try:
-        chosen, *more = read_products(product) if product else (None,)
-        if more:
-            raise usage_error("load takes one product")
+        chosen = read_product(product) if product else None
         if opening.is_tik(path):
             return LoadedOperator(
                 lambda *ports: opening.open_tik(path, *ports), chosen, timeout, True
@@ -61,13 +43,13 @@ def load(
             return LoadedOperator(lambda *ports: operator, chosen, timeout, False)
         from device_model import ascendc
 
-        chosen = chosen or read_products("a2")[0]
+        chosen = chosen or DEFAULT_PRODUCT
         folders = [Path(folder) for folder in include]
         return LoadedKernel(
             ascendc.open_kernel(Path(path), chosen, entry, folders, define), chosen, timeout
         )
     except Exception as error:
-        _cannot_run(error)
+        cannot_run(error)
 
 
 class LoadedOperator:
@@ -91,8 +73,8 @@ class LoadedOperator:
             operator, call = self._call(sources, targets, attributes)
             outcome = operator.run(call)
         except Exception as error:
-            _cannot_run(error)
-        _deliver(outcome, flatten(targets), call.product, flatten(sources))
+            cannot_run(error)
+        deliver(outcome, flatten(targets), call.product, flatten(sources))
         return out
 
     def _call(
@@ -115,7 +97,7 @@ class LoadedOperator:
             o: i
             for o, target in enumerate(targets)
             for i, source in reversed(list(enumerate(sources)))
-            if _same_memory(target, source)
+            if same_memory(target, source)
         }
         sources = sources + [None] * (len(definition.inputs) - len(sources))
         specs = [*map(_specs, targets), *[None] * (len(definition.outputs) - len(targets))]
@@ -148,72 +130,8 @@ class LoadedOperator:
         )
 
 
-class LoadedKernel:
-    def __init__(self, kernel: Any, product: Product, timeout: float) -> None:
-        self._kernel, self._product, self._timeout = kernel, product, timeout
-        self._prepared: dict[Hashable, Prepared] = {}
-
-    def __getitem__(self, blocks: int) -> Callable[..., None]:
-        return partial(self._launch, blocks)
-
-    def _launch(self, blocks: int, *arguments: Any) -> None:
-        __tracebackhide__ = True
-        try:
-            tensors = _Tensors(arguments)
-            key = blocks, *tensors.signature
-            if not (run := self._prepared.get(key)):
-                if len(self._prepared) == _LAUNCHES_KEPT:
-                    self._prepared.clear()
-                passed = tensors.as_buffers(arguments, self._kernel.parameters)
-                run = self._prepared[key] = self._kernel.prepare(blocks, passed, self._timeout)
-            outcome = device().repeat(run, tensors.values)
-        except Exception as error:
-            _cannot_run(error)
-        _deliver(outcome, tensors.arrays, self._product, tensors.arrays)
-
-
-class _Tensors:
-    """Among a launch's arguments: one for each piece of memory, however often it is passed."""
-
-    def __init__(self, arguments: Sequence[Any]) -> None:
-        self.arrays: list[np.ndarray] = []
-        self.values: list[np.ndarray | None] = []  # None for one that starts undefined
-        self.slots: list[int | None] = []  # by argument
-        self.signature: list[Hashable] = []  # equal when only the tensors' values differ
-        for argument in arguments:
-            is_out = type(argument) is Out
-            if is_out or isinstance(argument, _ARRAYS):
-                self._add(to_numpy(argument.tensor if is_out else argument), is_out)
-            else:
-                self.slots.append(None)
-                self.signature.append(pickle.dumps(argument))
-
-    def _add(self, array: np.ndarray, is_out: bool) -> None:
-        slot = 0
-        for earlier in self.arrays:
-            if _same_memory(array, earlier):
-                break
-            slot += 1
-        else:
-            self.arrays.append(array)
-            self.values.append(None)
-        if not is_out:  # a tensor that is also passed as Out keeps its values
-            self.values[slot] = self.arrays[slot]
-        self.slots.append(slot)
-        self.signature.append((slot, is_out, array.shape, array.dtype))
-
-    def as_buffers(self, arguments: Sequence[Any], parameters: Sequence[str]) -> list[Any]:
-        names = dict(zip(self.slots, parameters, strict=False))
-        buffers = [
-            Buffer(names.get(slot, "a tensor"), array.shape, array.dtype, self.values[slot], True)
-            for slot, array in enumerate(self.arrays)
-        ]
-        pairs = zip(arguments, self.slots, strict=True)
-        return [argument if slot is None else buffers[slot] for argument, slot in pairs]
-
-
 def _arrays(value: Any) -> Any:
-    if isinstance(value, _ARRAYS):
+    if isinstance(value, ARRAYS):
         return to_numpy(value)
     if isinstance(value, list):
         return [_arrays(item) for item in value]
@@ -239,15 +157,6 @@ def _specs(value: Any) -> Any:
     return None if value is None else TensorSpec(value.shape, DType.of(value))
 
 
-def _same_memory(a: Any, b: Any) -> bool:
-    return (
-        isinstance(a, np.ndarray)
-        and isinstance(b, np.ndarray)
-        and np.may_share_memory(a, b)
-        and (a.ctypes.data, a.nbytes, a.strides) == (b.ctypes.data, b.nbytes, b.strides)
-    )
-
-
 def _check_ports(name: str, what: str, ports: Sequence[Port], given: Sequence[Any]) -> None:
     padded = [*given, *[None] * len(ports)]
     missing = any(
@@ -259,29 +168,3 @@ def _check_ports(name: str, what: str, ports: Sequence[Port], given: Sequence[An
 
 def _describe(inputs: Sequence[Any], outputs: Sequence[Any]) -> str:
     return f"{', '.join(map(str, inputs))} -> {', '.join(map(str, outputs))}"
-
-
-def _deliver(
-    outcome: Outcome, targets: Sequence[np.ndarray], product: Product, shown: Sequence[np.ndarray]
-) -> None:
-    __tracebackhide__ = True
-    if outcome.outputs is not None:
-        for target, result in zip(targets, outcome.outputs, strict=True):
-            if result is not target and target.flags.writeable:
-                target[...] = result.reshape(target.shape)
-    if outcome.printed:
-        print(outcome.printed, end="")
-    if outcome.findings or outcome.refusal is not None:
-        case = Case(tuple(a.shape for a in shown), tuple(str(a.dtype) for a in shown))
-        report = Report()
-        report.add(Reported.of(finding, product.name, case=case) for finding in outcome.findings)
-        if outcome.refusal is not None:
-            refusal = usage_error(f"the operator refused this call: {outcome.refusal}")
-            report.findings.append(Reported.of(refusal.finding, product.name, case=case))
-        raise_unless_passed(report)
-
-
-def _cannot_run(error: Exception) -> NoReturn:
-    __tracebackhide__ = True
-    raise_unless_passed(Report(findings=[Reported.of_exception(error)]))
-    raise error

@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 
 from device_model.findings import usage_error
 from device_model.products import PRODUCTS, Product, find_product
-from harness.cases import Range, Shape, count_elements
+from harness.cases import Range, Shape, largest_of
 
+DEFAULT_PRODUCT = PRODUCTS["a2"]  # for a source that names none
 MAX_ELEMENTS = 1 << 29  # in all the inputs, and in each output, if values are to be compared
 MAX_ADDRESSED = 1 << 33  # in one input of a larger case, which runs on addresses alone
 VALUES = ("moderate", "ties", "tiny", "extreme", "nonfinite")
@@ -88,6 +89,13 @@ def read_products(value: Any) -> tuple[Product, ...]:
         else:
             products += PRODUCTS.values() if name.lower() == "all" else [find_product(name)]
     return tuple(dict.fromkeys(products))
+
+
+def read_product(value: Any) -> Product:
+    products = read_products(value)
+    if len(products) != 1:
+        raise usage_error(f"give one product here, not {value!r}")
+    return products[0]
 
 
 def read_strings(value: Any) -> tuple[str, ...]:
@@ -181,7 +189,7 @@ def _check(options: Options) -> None:
 
 
 def check_size(shapes: Sequence[Shape | None]) -> None:
-    if (elements := max((count_elements([shape]) for shape in shapes), default=0)) > MAX_ADDRESSED:
+    if (elements := largest_of(shapes)) > MAX_ADDRESSED:
         raise usage_error(
             f"an input has {elements:,} elements, over the limit of {MAX_ADDRESSED:,}",
             help=f"pin a smaller shape; values are compared up to {MAX_ELEMENTS:,} input elements",

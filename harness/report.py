@@ -2,11 +2,11 @@
 
 import traceback
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, Self
 
 from device_model.findings import Finding, Kind, ModelError, Place, Severity
-from harness.cases import Case, Record
+from harness.cases import Case, Record, known_fields
 
 FORMAT = 1
 Verdict = Literal["pass", "fail", "error"]
@@ -74,7 +74,7 @@ class Reported(Record):
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
-        known = _known(cls, data)
+        known = known_fields(cls, data)
         known["case"] = data.get("case") and Case.from_json(data["case"])
         known["places"] = tuple(Place(**place) for place in data.get("places", ()))
         return cls(**known)
@@ -178,12 +178,8 @@ class Report:
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
-        known = _known(cls, data)
-        known["tried"] = [Tried(**_known(Tried, tried)) for tried in data.get("tried", ())]
+        known = known_fields(cls, data)
+        known["tried"] = [Tried(**known_fields(Tried, tried)) for tried in data.get("tried", ())]
         known["findings"] = [Reported.from_json(finding) for finding in data["findings"]]
         known["regressions"] = [Change(**change) for change in data.get("regressions", ())]
         return cls(**known)
-
-
-def _known(record: type[Any], data: Mapping[str, Any]) -> dict[str, Any]:
-    return {part.name: data[part.name] for part in fields(record) if part.name in data}

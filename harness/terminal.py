@@ -97,12 +97,17 @@ def short_path(file: str) -> str:
     return str(path.relative_to(Path.cwd())) if path.is_relative_to(Path.cwd()) else file
 
 
-def source_line(place: Place) -> str:
+def source_lines(file: str) -> list[str]:
+    """None at all when the file is gone, or was on another machine."""
     try:
-        line = Path(place.file).read_bytes().splitlines()[place.line - 1]
-    except (OSError, IndexError):
-        return ""
-    return line.decode("utf-8-sig", errors="replace").strip()[:200] if place.line else ""
+        return Path(file).read_text("utf-8-sig", "replace").removesuffix("\n").split("\n")
+    except OSError:
+        return []
+
+
+def source_line(place: Place) -> str:
+    lines = source_lines(place.file)
+    return lines[place.line - 1].strip()[:200] if 0 < place.line <= len(lines) else ""
 
 
 def _append_places(text: Text, places: Sequence[Place]) -> None:

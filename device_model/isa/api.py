@@ -12,13 +12,13 @@ from typing import Any, TypeVar
 from device_model.dtypes import DType
 from device_model.jit import Routine, Struct
 from device_model.machine.state import Instruction, Pipe
-from device_model.products import PRODUCTS, Product
+from device_model.products import AI_CORE_PRODUCTS, PRODUCTS, Product
 
 F = TypeVar("F", bound=Callable[..., Any])
 E = TypeVar("E", bound=type[IntEnum] | type[Struct])
 
 VARIANTS = 1 << 11
-AI_CORES = "a3 a2 310b 310p 910"
+AI_CORES = " ".join(product.family for product in AI_CORE_PRODUCTS)
 EVERYWHERE = " ".join(PRODUCTS)
 
 # Product families, or a mapping from families to variants such as {"a3 a2": "f16 f32"}.

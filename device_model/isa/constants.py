@@ -1,7 +1,8 @@
 """Tables that a kernel's own binary holds, such as `__gm__ const int32_t table[] = {...}`."""
 
 import ctypes
-from collections.abc import Iterator
+import mmap
+from functools import cache
 from pathlib import Path
 
 from device_model.findings import Kind
@@ -16,17 +17,20 @@ class InBinary(Instruction):
     address: int
 
 
-def _read_only_mappings() -> Iterator[range]:
+@cache  # a library is never unloaded
+def _read_only_span(page: int) -> range | None:
     for mapping in Path("/proc/self/maps").read_bytes().splitlines():
-        span, permissions = mapping.split()[:2]
-        if permissions.startswith(b"r-"):
-            yield range(*(int(address, 16) for address in span.split(b"-")))
+        addresses, permissions = mapping.split()[:2]
+        span = range(*(int(address, 16) for address in addresses.split(b"-")))
+        if page in span and permissions.startswith(b"r-"):
+            return span
+    return None
 
 
 @instruction("PlaceConstants", public=False)
 def place_constants(running: Running, table: InBinary) -> int:
     """The same address in a copy of the binary's read-only data, which is in global memory."""
-    data = next((span for span in _read_only_mappings() if table.address in span), None)
+    data = _read_only_span(table.address & -mmap.PAGESIZE)
     if data is None:
         running.fail(Kind.NOT_MODELLED, "a GlobalTensor on a writable global is not modelled")
     copies = running.arena.constants

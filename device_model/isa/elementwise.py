@@ -13,15 +13,12 @@ from device_model.isa.lanes import (
     Strided,
     Sweep,
     declare_lanes,
-    define_lanes,
-    gather_lanes,
     is_dense,
     lanes_in,
     leading_in,
-    mark_undefined,
     plan,
-    scatter_lanes,
 )
+from device_model.isa.staging import define_lanes, gather_lanes, mark_undefined, scatter_lanes
 from device_model.jit import (
     F32,
     I64,

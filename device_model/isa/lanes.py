@@ -1,42 +1,33 @@
 """Which elements a vector instruction works on: counts, masks, repeats and strides.
 
 A repeat covers 256 B of the widest operand. `plan` turns any form of call into a `Sweep`; the
-instruction then declares each operand and moves its lanes to and from dense arrays.
+instruction then declares each operand, and `staging` moves its lanes.
 """
 
 from enum import IntEnum
 from typing import Annotated
 
-import numpy as np
-
 from device_model.checks.bounds import require_alignment, require_memory
 from device_model.dtypes import bits_of
 from device_model.findings import Kind
-from device_model.isa.api import AI_CORES, exported, instruction
-from device_model.isa.registers import Setting
+from device_model.isa.api import exported
+from device_model.isa.masks import set_leading
 from device_model.jit import (
-    I64,
-    U8,
     U32,
     Array,
     Struct,
-    copy_bytes,
-    fill_bytes,
     lowest_bit,
     routine,
     struct,
 )
 from device_model.machine.access import declare, declare_run
-from device_model.machine.bits import ALL, all_set, fill_bits, get_bits, low_bits
+from device_model.machine.bits import ALL, low_bits
 from device_model.machine.faults import fail, fault
-from device_model.machine.state import Core, Instruction, Tensor, defined_bit, region_at
+from device_model.machine.state import Core, Tensor, defined_bit, region_at
 from device_model.products import Memory
 from device_model.units import BLOCK
 
 REPEAT_BITS, BLOCK_BITS, MAX_REPEATS = 2048, 256, 255
-
-# For each 8 bits, a word with a byte of ones for each that is set.
-SPREAD = (np.unpackbits(np.arange(256, dtype=np.uint8), bitorder="little") * 255).view(np.int64)
 
 BAD_REPEATS = fault(
     Kind.BAD_PARAMETER,
@@ -86,42 +77,6 @@ class Sweep(Struct):
     spread_high: int
 
 
-def _set_leading(core: Core, lanes: int) -> None:
-    core.mask.low, core.mask.high = low_bits(max(lanes, 0)), low_bits(max(lanes - 64, 0))
-
-
-@instruction("SetVectorMask", AI_CORES)
-@routine
-def set_vector_mask(core: Core, mask: Setting) -> int:
-    core.mask.low, core.mask.high = mask.value, mask.second
-    return 0
-
-
-@instruction("SetLeadingMask", AI_CORES, title="SetVectorMask", public=False)
-@routine
-def set_leading_mask(core: Core, mask: Setting) -> int:
-    """`second` is set when `value` is a total count."""
-    if mask.second:
-        core.mask.low, core.mask.high = mask.value, 0
-    else:
-        _set_leading(core, mask.value)
-    return 0
-
-
-@instruction("SetMaskCount", "a3 a2 310b 310p")
-@routine
-def set_mask_count(core: Core, operands: Instruction) -> int:
-    core.mask.counter = 1
-    return 0
-
-
-@instruction("SetMaskNorm", AI_CORES)
-@routine
-def set_mask_norm(core: Core, operands: Instruction) -> int:
-    core.mask.counter = 0
-    return 0
-
-
 def leading_in(sweep: Sweep, repeat: int) -> int:
     return sweep.last if repeat == sweep.repeats - 1 else sweep.leading
 
@@ -158,7 +113,7 @@ def plan_long(core: Core, lanes: Lanes, widest: int, sweep: Sweep, most_repeats:
     elif lanes.form == Form.BITS or (lanes.form == Form.LEADING and mask.counter):
         mask.low, mask.high = lanes.low, lanes.high
     elif lanes.form == Form.LEADING:
-        _set_leading(core, lanes.low if lanes.low >= 0 else width)
+        set_leading(core, lanes.low if lanes.low >= 0 else width)
 
     if sweep.counted or mask.counter:
         total = lanes.low if sweep.counted else mask.low
@@ -279,86 +234,3 @@ def declare_lanes(core: Core, sweep: Sweep, operand: Strided, access: int) -> in
             if mask:
                 _declare_blocks(core, operand, first, rows, start, block - start, mask, access)
     return defined_bit(region_at(core, tensor.address), tensor.address)
-
-
-@routine
-def gather_lanes(
-    sweep: Sweep, operand: Strided, defined: int, first: int, repeats: int, staging: int
-) -> int:
-    """Returns the address of these repeats as a dense array: the operand itself, or `staging`.
-    It is negated when an active lane is undefined; see `mark_undefined`."""
-    bits, address = bits_of(operand.tensor.dtype), operand.tensor.address
-    if is_dense(sweep, operand):
-        at = first * sweep.width * bits >> 3
-        whole = all_set(defined + at, lanes_in(sweep, first, repeats) * bits + 7 >> 3)
-        return address + at if whole else -(address + at)
-    blocks, missing = sweep.width * bits // BLOCK_BITS, 0
-    for repeat in range(first, first + repeats):
-        for block in range(blocks):
-            mask = byte_mask(sweep, bits, repeat, block)
-            if mask:
-                at = block_offset(operand, repeat, block)
-                missing |= mask & ~U32.at(defined + at >> 3)[0]
-                to = staging + ((repeat - first) * blocks + block) * BLOCK
-                copy_bytes(to, address + at, BLOCK)
-    return -staging if missing else staging
-
-
-@routine
-def mark_undefined(
-    sweep: Sweep, operand: Strided, defined: int, first: int, repeats: int, poison: int
-) -> None:
-    """Put a byte at `poison` for each lane, with a bit for each active byte that is undefined."""
-    fill_bytes(poison, 0, repeats * sweep.width)
-    bits = bits_of(operand.tensor.dtype)
-    per_block, size = BLOCK_BITS // bits, bits + 7 >> 3
-    for repeat in range(first, first + repeats):
-        for block in range(sweep.width // per_block):
-            missing = byte_mask(sweep, bits, repeat, block)
-            if missing:
-                missing &= ~get_bits(defined + block_offset(operand, repeat, block), BLOCK)
-            if missing:
-                lanes = U8.at(poison + (repeat - first) * sweep.width + block * per_block)
-                for lane in range(per_block):
-                    lanes[lane] = (missing >> (lane * bits >> 3)) & low_bits(size)
-
-
-@routine
-def scatter_lanes(sweep: Sweep, operand: Strided, first: int, repeats: int, staging: int) -> None:
-    """The inverse of `gather_lanes`, for an operand that is not dense."""
-    bits = bits_of(operand.tensor.dtype)
-    blocks = sweep.width * bits // BLOCK_BITS
-    for repeat in range(first, first + repeats):
-        for block in range(blocks):
-            mask = byte_mask(sweep, bits, repeat, block)
-            to = operand.tensor.address + block_offset(operand, repeat, block)
-            source = staging + ((repeat - first) * blocks + block) * BLOCK
-            if mask == ALL:
-                copy_bytes(to, source, BLOCK)
-            elif mask:
-                old, new = I64.at(to), I64.at(source)
-                for i in range(4):
-                    old[i] ^= (old[i] ^ new[i]) & SPREAD[(mask >> 8 * i) & 0xFF]
-
-
-@routine
-def define_lanes(
-    sweep: Sweep, operand: Strided, defined: int, first: int, repeats: int, poison: int
-) -> None:
-    """Mark written lanes as defined, but for the bytes flagged at `poison`, which may be 0."""
-    bits = bits_of(operand.tensor.dtype)
-    if not poison and is_dense(sweep, operand):
-        size = lanes_in(sweep, first, repeats) * bits + 7 >> 3
-        fill_bits(defined + (first * sweep.width * bits >> 3), size, True)
-        return
-    per_block, size = BLOCK_BITS // bits, bits + 7 >> 3
-    for repeat in range(first, first + repeats):
-        for block in range(sweep.width // per_block):
-            mask, missing = byte_mask(sweep, bits, repeat, block), 0
-            if mask and poison:
-                lanes = U8.at(poison + (repeat - first) * sweep.width + block * per_block)
-                for lane in range(per_block):
-                    missing |= (lanes[lane] & low_bits(size)) << (lane * bits >> 3)
-            if mask:
-                word = U32.at(defined + block_offset(operand, repeat, block) >> 3)
-                word[0] = word[0] & ~mask | mask & ~missing

@@ -85,8 +85,6 @@ def explain(
 def explain_signal(who: str, locate: Locate, last_site: int) -> Finding:
     """A code address is given to `locate` negated."""
     m = machine()
-    if m.signal in TIMER_SIGNALS and is_advancing():
-        return too_slow()
     # The first two frames are the handler's. The third is exact; the rest follow their calls.
     sites = [-(m.frames[i] - (i > 2)) for i in range(2, m.frame_count)] + [last_site]
     place = next(filter(None, map(locate, filter(None, sites))), None)
@@ -97,10 +95,8 @@ def explain_signal(who: str, locate: Locate, last_site: int) -> Finding:
 
 
 def timed_out(who: str, places: tuple[Place, ...]) -> Finding:
+    if is_advancing():
+        message = f"the kernel was still advancing after {deadline.limit:.3g} s in the model"
+        return Finding(Kind.TOO_SLOW, message, help="raise --timeout, or try a smaller shape")
     help = "look for a loop that cannot end; if it is only slow, raise --timeout"
     return Finding(Kind.TIMEOUT, f"{who} did not finish in time", places, help)
-
-
-def too_slow() -> Finding:
-    message = f"the kernel was still advancing after {deadline.limit:.3g} s in the model"
-    return Finding(Kind.TOO_SLOW, message, help="raise --timeout, or try a smaller shape")

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from device_model.findings import usage_error
 from harness.cli.progress import progress
-from harness.options import Options, read_options, read_products
+from harness.options import DEFAULT_PRODUCT, Options, read_options, read_product, read_products
 from harness.report import Report, Reported
 from harness.reporting.files import Files
 from harness.terminal import counted
@@ -79,9 +79,7 @@ def run(
     file = Path(path)
     if not file.exists():
         raise usage_error(f"no such file: {path}")
-    chosen, *more = read_products(product) if product else (None,)
-    if more:
-        raise usage_error("run takes one product")
+    chosen = read_product(product) if product else None
     if file.suffix.lower() == ".py":
         from device_model import tik
 
@@ -91,7 +89,7 @@ def run(
     else:
         from device_model import ascendc
 
-        chosen = chosen or read_products("a2")[0]
+        chosen = chosen or DEFAULT_PRODUCT
         outcome = ascendc.run_program(
             file,
             chosen,

@@ -37,13 +37,13 @@ def _api_table() -> str:
 
     # Products that agree share an entry, which keeps each line short.
     apis = []
-    for name, api in sorted(catalogue().items()):
+    for api in sorted((a for a in catalogue().values() if a.public), key=lambda api: api.title):
         by_support: dict[str, list[str]] = {}
         for family in PRODUCTS:
             if support := api.describe(family):
                 by_support.setdefault(support, []).append(family)
         entries = (f"{' '.join(families)}: {support}" for support, families in by_support.items())
-        apis.append([name, "; ".join(entries) or "none"])
+        apis.append([api.title, "; ".join(entries) or "none"])
     return _table([["API", "products that have it"], *apis])
 
 

@@ -10,7 +10,7 @@ from harness.comparison.explaining import explain
 from harness.comparison.judging import Standard, judge
 from harness.comparison.witnesses import Witnesses
 from harness.errors import raise_unless_passed
-from harness.options import read_products
+from harness.options import read_product
 from harness.report import Report, Reported
 from harness.tensors import to_torch
 
@@ -49,7 +49,7 @@ def assert_close(
         message = f"the shape is {tuple(got.shape)}, expected {tuple(truth.shape)}"
         finding = Finding(Kind.MISMATCH, message)
     else:
-        saturates = product is not None and read_products(product)[0].saturates
+        saturates = product is not None and read_product(product).saturates
         standard = Standard(rtol, atol, precision == "vendor", saturates)
         judgement = judge(got, truth, standard, witnesses)
         if judgement.wrong is None:

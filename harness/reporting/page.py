@@ -34,7 +34,7 @@ def render_page(summary: Report, checks: Sequence[Report]) -> str:
     order = {soc.name: index for index, soc in enumerate(SOCS)}
     products = {tried.product for check in checks for tried in check.tried}
     changes = [change for check in checks for change in check.regressions]
-    read_lines = cache(_read_lines)
+    read_lines = cache(terminal.source_lines)
     return (
         _environment()
         .get_template("page.html")
@@ -82,13 +82,6 @@ def _faults(check: Report, before: int) -> list[dict[str, Any]]:
     ]
 
 
-def _read_lines(file: str) -> list[bytes]:
-    try:
-        return Path(file).read_bytes().splitlines()
-    except OSError:
-        return []
-
-
 def _excerpts(places: Sequence[Place], read_lines: Any) -> list[dict[str, Any]]:
     """For each file, the places' lines with those around them."""
     excerpts = []
@@ -98,9 +91,7 @@ def _excerpts(places: Sequence[Place], read_lines: Any) -> list[dict[str, Any]]:
             if place.file == file:
                 notes.setdefault(place.line, []).append(place.note)
         near = {n for line in notes for n in range(line - CONTEXT_LINES, line + CONTEXT_LINES + 1)}
-        texts = {
-            n: lines[n - 1].decode("utf-8-sig", "replace") for n in near if 0 < n <= len(lines)
-        }
+        texts = {n: lines[n - 1] for n in near if 0 < n <= len(lines)}
         rows = [
             {"number": n, "text": texts.get(n, "")[:MAX_LINE_LENGTH], "notes": notes.get(n)}
             for n in sorted({*texts, *notes})

@@ -10,12 +10,12 @@ from typing import Any
 from hypothesis import strategies as st
 
 from harness.binding.domain import find_domain, is_elementwise
-from harness.cases import Case, count_elements
+from harness.cases import Case, count_elements, largest_of
 from harness.options import MAX_ADDRESSED, MAX_ELEMENTS
 from harness.search.constants import source_constants
 from harness.search.coverage import neighbours
 from harness.search.drawing import draw
-from harness.search.ledger import Fault, Ledger, OutOfTime, largest_input, largest_of
+from harness.search.ledger import Fault, Ledger, OutOfTime
 from harness.search.probing import Prober
 from harness.search.shrinking import shrink
 from harness.search.survey import Survey
@@ -272,10 +272,10 @@ class ShapeExplorer:
     def _small_samples(self) -> Iterator[Case]:
         for template in self.templates[:LADDER_TEMPLATES]:
             case = replace(self.blank, shapes=spread(template, 512).shapes)
-            if largest_input(case) > 1 << 16:  # pinned, and maybe huge
+            if case.largest > 1 << 16:  # pinned, and maybe huge
                 capped = (shape and tuple(min(size, 16) for size in shape) for shape in case.shapes)
                 yield replace(case, shapes=tuple(capped))
-            if largest_input(case) <= 1 << 24:
+            if case.largest <= 1 << 24:
                 yield case
 
     def _seed(self, purpose: str, batch: int) -> str:

@@ -1,8 +1,7 @@
 """Runs the cases of one target, and keeps the smallest case of each fault."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from math import prod
 from time import perf_counter
 from typing import Any
 
@@ -61,7 +60,7 @@ class Ledger:
 
     def attempt(self, case: Case, origin: Any = None, work: int | None = None) -> Result:
         """A case that counts. `work` is given for one whose size we chose."""
-        size, tried, start = largest_input(case), self.tried, perf_counter()
+        size, tried, start = case.largest, self.tried, perf_counter()
         result = self.run(case, origin, work)
         kinds = {Kind(f.kind) for f in result.findings if f.severity == "error"}
         finished = not result.skipped and not kinds & {Kind.TIMEOUT, Kind.CRASH}
@@ -93,12 +92,12 @@ class Ledger:
         return [origin for size, origin in ran if size and origin is not None][:8]
 
     def run(self, case: Case, origin: Any = None, work: int | None = None) -> Result:
-        if not self.tried.cases and largest_input(case) > ONLY_SHAPE:
+        if not self.tried.cases and case.largest > ONLY_SHAPE:
             work = None  # it may be the one shape that the operator takes, so it is never left out
-        timeout = self.budget.timeout_for(work or largest_input(case), bool(work), self.hangs)
+        timeout = self.budget.timeout_for(work or case.largest, bool(work), self.hangs)
         result = run_case(self.job, self.target.product, case, timeout)
         if (work or self.hangs) and any(f.kind == Kind.TOO_SLOW for f in result.findings):
-            self.budget.leave_out(largest_input(case), work or largest_input(case))
+            self.budget.leave_out(case.largest, work or case.largest)
             result.findings = [f for f in result.findings if f.kind != Kind.TOO_SLOW]
             result.skipped = "" if result.failed else "it was too slow in the model"
         if not (work or self.budget.timeout) and case.elements > SURELY_QUICK:
@@ -144,11 +143,3 @@ class OutOfTime(Exception):
 def _maybe_slow(timeout: Reported) -> Reported:
     help = "at this size it may only be slow, so there is no verdict: pass --timeout SECONDS"
     return replace(timeout, kind=str(Kind.TOO_SLOW), help=help)
-
-
-def largest_input(case: Case) -> int:
-    return largest_of(case.shapes)
-
-
-def largest_of(shapes: Sequence[Shape | None]) -> int:
-    return max((prod(shape) for shape in shapes if shape is not None), default=0)

@@ -92,12 +92,14 @@ class Prober:
         ports = (*binding.definition.inputs, *binding.definition.outputs)
         if any(port.read_on_host or port.presence == "list" for port in ports):
             return None
+        dims = [dim for dims in template.inputs for dim in dims or () if dim.name]
+        is_small = len(template.names) < 4 and all(dim.factor == 1 for dim in dims)
         samples = [
             {
                 name: _PRIMES[(i + shift) % len(_PRIMES)] * scale
                 for i, name in enumerate(template.names)
             }
-            for shift, scale in ((0, 1), (1, 1), (3, 1 + (len(template.names) < 4)))
+            for shift, scale in ((0, 1), (1, 1), (3, 1 + is_small))
         ]
         if prod(samples[-1].values()) > _MAX_SAMPLE:
             return None

@@ -14,7 +14,7 @@ from device_model.cube.tiling import MatrixType, Setting, Tiling, broken_rule
 from device_model.dtypes import DType, is_float
 from device_model.findings import usage_error
 from device_model.products import Memory, Product
-from harness.options import read_dtypes, read_products
+from harness.options import read_dtypes, read_product
 from harness.strategies._sizes import sizes
 
 # The fields that a kernel's own addresses do not depend on being legal.
@@ -46,7 +46,7 @@ def _planned(
     to_ub: bool = False,
 ) -> tuple[Tiling, Setting]:
     """A tiling that suits every template, and the setting in which a Matmul would judge it."""
-    chip, element = read_products(product)[0], DType[read_dtypes(dtype)[0]]
+    chip, element = read_product(product), DType[read_dtypes(dtype)[0]]
     if not chip.cube_cores:
         raise usage_error(f"{chip} has no cube unit, and so no TCubeTiling")
     sums = MatrixType(DType.float32 if is_float(element) else DType.int32)

@@ -6,11 +6,11 @@ import torch
 from hypothesis import strategies as st
 
 from device_model.products import Memory, Product
-from harness.options import read_dtypes, read_products
+from device_model.units import BLOCK
+from harness.options import read_dtypes, read_product
 from harness.strategies._sizes import sizes
 from harness.tensors import torch_dtype
 
-BLOCK_BYTES = 32
 MAX_TILES_PER_BLOCK = 4
 
 
@@ -34,12 +34,12 @@ def tilings(
 
     With `even`, every block gets the same number of full tiles.
     """
-    chip = read_products(product)[0]
+    chip = read_product(product)
     itemsize = torch_dtype(read_dtypes(dtype)[0]).itemsize
     blocks = draw(st.integers(1, chip.vector_cores))
     buffers = draw(st.sampled_from((1, 2)))
     room = min(chip.usable_bytes(Memory.UB), chip.scratch_offset) // (tensors * buffers * itemsize)
-    tile = draw(sizes(1, room, multiple_of=BLOCK_BYTES // itemsize))
+    tile = draw(sizes(1, room, multiple_of=BLOCK // itemsize))
     if even:
         total = blocks * tile * buffers * draw(st.integers(1, MAX_TILES_PER_BLOCK))
     else:

@@ -1,12 +1,11 @@
-"""Copies that move or make fractals: ND to NZ and back, LoadData in 2D, and fills."""
+"""Loads into the cube unit's memories: LoadData in 2D, fills, and the bias."""
 
 from device_model.checks.bounds import memory_of, require_alignment, require_memory
 from device_model.dtypes import DType, bits_of
 from device_model.findings import Kind
 from device_model.isa.api import AI_CORES, TWO_DTYPES, instruction
 from device_model.isa.copies import CopyRows, begin_copy
-from device_model.isa.vector_registers import is_310p, use_scratch
-from device_model.jit import U8, U16, U32, Static, Struct, address_of, routine, struct
+from device_model.jit import U8, U16, U32, routine, struct
 from device_model.machine.access import read, read_rows, write, write_rows
 from device_model.machine.bits import all_set, fill_bits
 from device_model.machine.faults import fail, fault
@@ -18,36 +17,14 @@ from device_model.products import Memory
 from device_model.units import BLOCK, FRACTAL, FRACTAL_BYTES
 
 NEWER = "a3 a2 310b"
-_8, _16, _32 = "i8 u8", "i16 u16 f16", "bf16 i32 u32 f32"
+BITS_8, BITS_16, BITS_32 = "i8 u8", "i16 u16 f16", "bf16 i32 u32 f32"
 
 NO_PATH = fault(Kind.BAD_PARAMETER, "{api} has no path from {0:memory} to {1:memory}")
-BAD_STRIDE = fault(
-    Kind.BAD_PARAMETER,
-    "{api} needs ndNum up to 4095, nValue and the dstNz strides up to 16384, and srcDValue, "
-    "dstNzC0Stride and dstNzNStride above 0",
-)
-NOT_WHOLE_STRIPS = fault(Kind.BAD_PARAMETER, "{api} needs a dValue of whole 16s, and got {0}")
 CANNOT_TRANSPOSE = fault(
     Kind.BAD_PARAMETER,
     "{api} can transpose only 16-bit elements, from L1 to L0",
     "LoadDataWithTranspose takes the other sizes",
 )
-
-
-@struct
-class FormatCopy(Instruction):
-    """Between rows (ND) and strips (NZ), with the strides in the units of the parameter structs."""
-
-    dst: Tensor
-    src: Tensor
-    matrices: int
-    rows: int
-    columns: int
-    src_matrix_stride: int
-    dst_matrix_stride: int
-    pitch: int  # of the rows, in elements
-    strip_stride: int
-    row_stride: int  # within a strip
 
 
 @struct
@@ -70,82 +47,6 @@ class FillBlocks(Instruction):
     blocks: int
     gap: int
     value: Bits
-
-
-@struct
-class _Zeros(Struct):
-    a: int
-    b: int
-    c: int
-    d: int
-
-
-_zeros = Static(_Zeros)
-
-
-@instruction(
-    "DataCopyNd2Nz",
-    {"a3 a2": f"i4 {_8} bf16", "a3 a2 310p": f"{_16} i32 u32 f32"},
-    title="DataCopy with Nd2NzParams",
-)
-@routine
-def rows_to_strips(core: Core, copy: FormatCopy) -> int:
-    if not begin_copy(core, copy.dst, copy.src) or not (
-        copy.matrices and copy.rows and copy.columns
-    ):
-        return 0
-    goal = memory_of(core, copy.dst)
-    if goal != Memory.L1 and goal != Memory.UB:
-        fail(core, NO_PATH, memory_of(core, copy.src), goal)
-    if goal == Memory.UB and is_310p():
-        use_scratch(core)
-    strides = copy.strip_stride, copy.row_stride
-    if copy.matrices > 4095 or max(copy.rows, *strides) > 16384 or not min(copy.pitch, *strides):
-        fail(core, BAD_STRIDE)
-    require_alignment(core, copy.dst.address, BLOCK)
-    item = item_size(copy.src)
-    size, pitch, row_pitch = copy.columns * item, copy.pitch * item, copy.row_stride * BLOCK
-    for matrix in range(copy.matrices):
-        at = matrix * copy.src_matrix_stride * item
-        defined = read_rows(core, copy.src, at, copy.rows, size, pitch)
-        for done in range(0, size, BLOCK):
-            to = matrix * copy.dst_matrix_stride * item + done * copy.strip_stride
-            width, source = min(BLOCK, size - done), copy.src.address + at + done
-            store_rows(
-                core, copy.dst, to, copy.rows, width, row_pitch, source, defined + done, pitch
-            )
-            if width < BLOCK:
-                zeros = address_of(_zeros())
-                store_rows(
-                    core, copy.dst, to + width, copy.rows, BLOCK - width, row_pitch, zeros, 0, 0
-                )
-    return 0
-
-
-@instruction(
-    "DataCopyNz2Nd",
-    {"a3 a2 310p": f"{_16} i32 u32 f32", "a3 a2": "bf16"},
-    title="DataCopy with Nz2NdParamsFull",
-)
-@routine
-def strips_to_rows(core: Core, copy: FormatCopy) -> int:
-    if not begin_copy(core, copy.dst, copy.src):
-        return 0
-    if copy.columns % FRACTAL:
-        fail(core, NOT_WHOLE_STRIPS, copy.columns)
-    require_memory(core, copy.src, Memory.UB)
-    require_alignment(core, copy.src.address, BLOCK)
-    item = item_size(copy.src)
-    width = FRACTAL * item
-    for matrix in range(copy.matrices):
-        for strip in range(copy.columns // FRACTAL):
-            at = (matrix * copy.src_matrix_stride * FRACTAL + strip * copy.strip_stride) * width
-            to = matrix * copy.dst_matrix_stride * item + strip * width
-            defined, source = read(core, copy.src, at, copy.rows * width), copy.src.address + at
-            store_rows(
-                core, copy.dst, to, copy.rows, width, copy.pitch * item, source, defined, width
-            )
-    return 0
 
 
 @routine
@@ -220,7 +121,7 @@ def _load_transposed(core: Core, load: LoadFractals) -> None:
             _transpose_definedness(defined, source_defined, bits, load.fractal_gap)
 
 
-@instruction("LoadData", {AI_CORES: f"{_8} {_16}", NEWER: _32, "a3 a2 310p": "i4"})
+@instruction("LoadData", {AI_CORES: f"{BITS_8} {BITS_16}", NEWER: BITS_32, "a3 a2 310p": "i4"})
 @routine
 def load_fractals(core: Core, load: LoadFractals) -> int:
     if not begin_load(core, load.dst, load.src):
@@ -239,7 +140,7 @@ def load_fractals(core: Core, load: LoadFractals) -> int:
     return 0
 
 
-@instruction("LoadDataWithTranspose", {NEWER: f"i4 {_8} f16 {_32}"}, Pipe.MTE1)
+@instruction("LoadDataWithTranspose", {NEWER: f"i4 {BITS_8} f16 {BITS_32}"}, Pipe.MTE1)
 @routine
 def load_squares(core: Core, load: LoadFractals) -> int:
     if begin_load(core, load.dst, load.src):
@@ -248,7 +149,7 @@ def load_squares(core: Core, load: LoadFractals) -> int:
     return 0
 
 
-@instruction("InitConstValue", {AI_CORES: "f16", "a3 a2 310b 310p": "i16 u16", NEWER: _32})
+@instruction("InitConstValue", {AI_CORES: "f16", "a3 a2 310b 310p": "i16 u16", NEWER: BITS_32})
 @routine
 def fill_blocks(core: Core, fill: FillBlocks) -> int:
     memory = memory_of(core, fill.dst)

@@ -5,7 +5,7 @@ from typing import Any
 from device_model.dtypes import DType
 from device_model.findings import Kind
 from device_model.isa.copies import MAX_PADDED_BYTES, MAX_ROWS
-from device_model.isa.cube.fixpipe import Dequantisation
+from device_model.isa.cube.fractal_copies import Dequantisation
 from device_model.products import Memory
 from device_model.tik import support
 from device_model.tik.errors import BuildError, bad_parameter, not_modelled

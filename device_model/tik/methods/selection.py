@@ -4,8 +4,9 @@ from typing import Any
 
 from device_model.dtypes import DType
 from device_model.findings import Kind
-from device_model.isa.compare import Relation, SelectMode
+from device_model.isa.compare import Relation
 from device_model.isa.lanes import REPEAT_BITS
+from device_model.isa.select import SelectMode
 from device_model.tik.errors import BuildError, bad_parameter
 from device_model.tik.methods.family import WIDE, Family, StridedTensor, method
 from device_model.tik.tensors import Tensor
