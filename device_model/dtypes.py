@@ -61,6 +61,7 @@ def _by_numpy(dtype: np.dtype[Any]) -> DType:
     return DType[dtype.name if dtype.isnative else dtype.str]
 
 
+BY_GRAPH_CODE = {dtype.graph_code: dtype for dtype in DType}
 _BITS = tuple(dtype.bits for dtype in DType)
 
 

@@ -113,3 +113,8 @@ class Covered(Protocol):
         self, product: Product, row: Row, blocks: set[Any]
     ) -> tuple[list[Place | int], list[Place | int]]:
         """The lines and tiling keys that these blocks reach, and those that they leave."""
+
+
+def members(given: Any) -> Sequence[Any]:
+    """The tensors that are given for one port."""
+    return given if isinstance(given, list) else () if given is None else (given,)

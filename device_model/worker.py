@@ -5,18 +5,17 @@ import pickle
 import select
 import signal
 import sys
-import sysconfig
 import threading
 import traceback
 from collections.abc import Callable
 from functools import lru_cache
-from pathlib import Path
 from typing import Any
 
 from device_model import channel
 from device_model.checks.extents import gaps_of
 from device_model.checks.undefined import check_output
 from device_model.findings import Finding, Kind, ModelError, Place
+from device_model.installed import is_installed
 from device_model.jit.primitives import LIBC
 from device_model.machine import deadline
 from device_model.machine.messages import timed_out
@@ -26,7 +25,6 @@ from device_model.machine.session import Session
 from device_model.machine.state import machine
 from device_model.runs import Buffer, Conditions, Extents, Gap, Refused, Reply
 
-_NOT_USERS = (str(Path(__file__).parent), "<", *sysconfig.get_paths().values())
 _SMALL = 1 << 16  # requests up to this size are remembered, since they often come again
 
 
@@ -83,7 +81,7 @@ def _run(
         reply.damaged = isinstance(halt, Crashed)
     except deadline.TimeUp as stop:
         frames = traceback.extract_tb(stop.__traceback__)
-        theirs = [frame for frame in frames if not frame.filename.startswith(_NOT_USERS)]
+        theirs = [frame for frame in frames if not is_installed(frame.filename)]
         places = tuple(Place(frame.filename, frame.lineno or 0) for frame in theirs[-1:])
         session.report(timed_out("the operator", places))
         reply.damaged = True

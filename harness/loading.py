@@ -8,12 +8,12 @@ from typing import Any
 from device_model.dtypes import DType
 from device_model.findings import usage_error
 from device_model.operators import Call, Operator, Port, Row, TensorSpec
-from device_model.products import Product
+from device_model.products import DEFAULT_PRODUCT, Product
 from harness import opening
 from harness.binding.attributes import typed
 from harness.delivery import ARRAYS, cannot_run, deliver, same_memory
 from harness.launching import LoadedKernel
-from harness.options import DEFAULT_PRODUCT, read_product, read_strings
+from harness.options import read_product, read_strings
 from harness.tensors import flatten, to_numpy
 
 TIMEOUT = 60.0

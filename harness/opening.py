@@ -60,8 +60,6 @@ def open_tik(path: str, inputs: int, outputs: int) -> Operator:
     from device_model import tik
 
     file, _, function = path.rpartition(":")
-    if not Path(file).is_file():
-        raise usage_error(f"no such file: {file}")
     operator: Operator = tik.open_operator(Path(file), function, inputs, outputs)
     return operator
 

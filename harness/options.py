@@ -12,7 +12,6 @@ from device_model.findings import usage_error
 from device_model.products import PRODUCTS, Product, find_product
 from harness.cases import Range, Shape, largest_of
 
-DEFAULT_PRODUCT = PRODUCTS["a2"]  # for a source that names none
 MAX_ELEMENTS = 1 << 29  # in all the inputs, and in each output, if values are to be compared
 MAX_ADDRESSED = 1 << 33  # in one input of a larger case, which runs on addresses alone
 VALUES = ("moderate", "ties", "tiny", "extreme", "nonfinite")

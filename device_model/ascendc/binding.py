@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
@@ -10,13 +9,8 @@ from device_model.ascendc.host_call import MAX_RANK, encode_attribute, words
 from device_model.ascendc.jobs import TensorList
 from device_model.ascendc.op_def import Column
 from device_model.findings import usage_error
-from device_model.operators import Call, Definition, Port, Value
+from device_model.operators import Call, Definition, Port, Value, members
 from device_model.runs import Buffer
-
-
-def members(given: Any) -> Sequence[Value]:
-    """The tensors that are given for one port."""
-    return given if isinstance(given, list) else () if given is None else (given,)
 
 
 def _check_presence(port: Port, given: object) -> None:

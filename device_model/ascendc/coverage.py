@@ -5,14 +5,13 @@ calls. A branch that the optimiser has turned into straight code has no block, a
 """
 
 import ctypes
-import subprocess
 from bisect import bisect_right
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from device_model.ascendc.frames import users_place
+from device_model.ascendc.frames import users_places
 from device_model.findings import Place
 
 DEFINE = "ASCEND_VERIFY_COVERAGE"  # among an operator's defines, it turns the hook on
@@ -55,15 +54,11 @@ def lines_of(library: Path, entered: Collection[int]) -> tuple[set[Place], set[P
         if blocks[bisect_right(blocks, address + _CALL_BYTES + 1) - 1] in entered
     ]
     addresses = [*inside, *(block - 1 for block in blocks)]
-    command = ["addr2line", "-a", "-i", "-e", str(library)]
-    asked = "\n".join(map(hex, addresses))
-    answer = subprocess.run(command, input=asked, capture_output=True, errors="replace", check=True)
     reached: set[Place] = set()
     missed: set[Place] = set()
     ran = [True] * len(inside) + [block in entered for block in blocks]
-    for frames, did_run in zip(("\n" + answer.stdout).split("\n0x")[1:], ran, strict=True):
+    for places, did_run in zip(users_places(library, addresses), ran, strict=True):
         # Each inlined call on the way ran too.
-        places = [place for frame in frames.splitlines() if (place := users_place(frame))]
         (reached if did_run else missed).update(places if did_run else places[:1])
     return reached, missed
 

@@ -163,7 +163,14 @@ class Declarations:
         for declared in uses(self.bare, "KERNEL_TASK_TYPE"):
             if len(declared) == 2 and key is not None and integer(declared[0]) == key:
                 return declared[1]
-        return next((each[0] for each in uses(self.bare, "KERNEL_TASK_TYPE_DEFAULT") if each), None)
+        return _default_task_type(self.bare)
+
+    def own_task_type(self, entry: Entry) -> str | None:
+        """In a program, each kernel of a file states its own."""
+        starts = [self.lines.index(each.place) for each in self.entries]
+        start = self.lines.index(entry.place)
+        end = min((line for line in starts if line > start), default=None)
+        return _default_task_type("\n".join(self.bare.split("\n")[start:end]))
 
     def tiling_struct(self, default: str | None) -> str | None:
         """The C++ type that GET_TILING_DATA declares."""
@@ -174,3 +181,7 @@ class Declarations:
         for condition, struct in reversed(re.findall(pattern, self.code)):
             chosen = f"std::conditional_t<bool({condition}), {struct}, {chosen or 'void'}>"
         return chosen and " ".join(chosen.split())
+
+
+def _default_task_type(code: str) -> str | None:
+    return next((each[0] for each in uses(code, "KERNEL_TASK_TYPE_DEFAULT") if each), None)

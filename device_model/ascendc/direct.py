@@ -13,13 +13,13 @@ from device_model.ascendc import layouts
 from device_model.ascendc.cmake import turns_auto_sync_off
 from device_model.ascendc.declarations import Declarations, Entry
 from device_model.ascendc.host_call import padded
-from device_model.ascendc.jobs import MAX_BLOCKS, Binary, DirectRun, InGlobalMemory
+from device_model.ascendc.jobs import Binary, DirectRun, InGlobalMemory, check_blocks
 from device_model.ascendc.kernel_build import KernelSource
 from device_model.ascendc.layouts import Type
 from device_model.ascendc.programs.targets import calls_acl
 from device_model.ascendc.sources import Options, Sources
 from device_model.device import Prepared, device
-from device_model.findings import Finding, Kind, ModelError, usage_error
+from device_model.findings import ModelError, usage_error
 from device_model.products import Product
 from device_model.runs import Buffer, Outcome
 
@@ -126,9 +126,7 @@ class DirectKernel:
                 f"{self._entry.name} takes {len(self._layouts.parameters)} arguments "
                 f"({', '.join(self.parameters)}), not {len(arguments)}"
             )
-        if not 1 <= blocks <= MAX_BLOCKS:
-            message = f"a launch needs 1 to {MAX_BLOCKS} blocks, not {blocks}"
-            raise ModelError(Finding(Kind.BAD_TILING, message, (self._entry.place,)))
+        check_blocks(blocks, self._entry.place)
         buffers = {id(each): each for each in arguments if isinstance(each, Buffer)}
         bound = tuple(
             self._bind(index, each, list(buffers)) for index, each in enumerate(arguments)

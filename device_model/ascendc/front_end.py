@@ -14,7 +14,7 @@ from device_model.ascendc.sources import Options, read_text
 from device_model.ascendc.toolchain import in_parallel
 from device_model.dtypes import DType
 from device_model.findings import Finding, Kind, ModelError, usage_error
-from device_model.products import PRODUCTS, Product
+from device_model.products import DEFAULT_PRODUCT, Product
 
 Folders = Sequence[str | Path]
 
@@ -79,7 +79,7 @@ def build(
 ) -> None:
     """Compiles without running: for the operator's own products when none are given."""
     if _is_kernel_file(Path(path)):
-        for product in products or [PRODUCTS["a2"]]:
+        for product in products or [DEFAULT_PRODUCT]:
             _build_kernel_file(Path(path).resolve(), product, Options.checked(include, defines))
         return
     project = Project.at(path, Options.checked(include, defines))
@@ -92,7 +92,7 @@ def _build_operator(operator: AscendCOperator, products: Sequence[Product]) -> N
     definition = operator.definition
     builds = [
         (product, row)
-        for product in products or definition.products or [PRODUCTS["a2"]]
+        for product in products or definition.products or [DEFAULT_PRODUCT]
         for row in definition.rows_on(product)
         if all(isinstance(dtype, DType) for dtype in (*row.inputs, *row.outputs))
     ]

@@ -13,19 +13,24 @@ import numpy as np
 from device_model.ascendc.host_call import Exchange, Host, padded, words
 from device_model.findings import Finding, Kind, ModelError, Place
 from device_model.operators import Probe
-from device_model.products import Product
+from device_model.products import MAX_LAUNCH_BLOCKS, Product
 from device_model.runs import Refused
 
 if TYPE_CHECKING:
     from device_model.machine.session import Entries, Session
 
-MAX_BLOCKS = 65535
 _MAX_WORKSPACE = 1 << 40
 _PROBED_WORDS = 256
 _SHAPE_BYTES = 9 * 8  # a rank and eight dimensions
 # Stands for the values of a tensor that host code reads without having declared that it would.
 _UNKNOWN = ctypes.create_string_buffer(1 << 16)
 _UNKNOWN_AT = ctypes.addressof(_UNKNOWN)
+
+
+def check_blocks(blocks: int, place: Place, origin: str = "the call asks for") -> None:
+    if not 1 <= blocks <= MAX_LAUNCH_BLOCKS:
+        message = f"{origin} {blocks} blocks; a launch needs 1 to {MAX_LAUNCH_BLOCKS}"
+        raise ModelError(Finding(Kind.BAD_TILING, message, (place,)))
 
 
 class Binary(NamedTuple):
@@ -117,11 +122,7 @@ class OperatorRun:
         if tiling.status:
             reason = tiling.complaint.decode(errors="replace").strip()
             raise Refused(f"the tiling function refused the case{': ' * bool(reason)}{reason}")
-        if not 1 <= tiling.blocks <= MAX_BLOCKS:
-            message = (
-                f"the tiling function set {tiling.blocks} blocks; a launch needs 1 to {MAX_BLOCKS}"
-            )
-            raise ModelError(Finding(Kind.BAD_TILING, message, (self.place,)))
+        check_blocks(tiling.blocks, self.place, "the tiling function set")
         if tiling.workspace > _MAX_WORKSPACE:
             message = f"the tiling function asked for {tiling.workspace} bytes of workspace"
             raise ModelError(Finding(Kind.BAD_TILING, message, (self.place,)))

@@ -1,11 +1,10 @@
 """Loads a built library into the worker, and maps its sites back to the user's lines."""
 
 import ctypes
-import subprocess
 from functools import cache
 from pathlib import Path
 
-from device_model.ascendc.frames import users_place
+from device_model.ascendc.frames import users_places
 from device_model.findings import Place
 from device_model.jit import address_of
 from device_model.jit.primitives import LIBC
@@ -40,9 +39,8 @@ def locate(site: int) -> Place | None:
     if library not in _loaded:
         return None
     with untimed():
-        command = ["addr2line", "-i", "-e", library, hex(-site - info.base)]
-        frames = subprocess.run(command, capture_output=True, errors="replace", check=False).stdout
-    return next(filter(None, map(users_place, frames.splitlines())), None)
+        (places,) = users_places(library, [-site - info.base])
+    return next(iter(places), None)
 
 
 class Library:

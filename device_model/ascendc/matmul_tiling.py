@@ -9,10 +9,10 @@ from typing import NamedTuple, get_type_hints
 
 from device_model.cube.planning import Axis, Pick, Wishes, plan
 from device_model.cube.tiling import CubeFormat, MatrixType, Setting, Tiling
-from device_model.dtypes import DType
+from device_model.dtypes import BY_GRAPH_CODE, DType
 from device_model.products import PRODUCTS, Memory, Product
 
-_DTYPES = {dtype.graph_code: dtype for dtype in DType} | {33: DType.bfloat16}
+_DTYPES = BY_GRAPH_CODE | {33: DType.bfloat16}
 _UB_POSITIONS, _TSCM = (9, 10, 11), 13
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from device_model.ascendc import graph_types
 from device_model.ascendc.diagnostics import is_ours
 from device_model.ascendc.project import plain_name
-from device_model.dtypes import DType
+from device_model.dtypes import BY_GRAPH_CODE, DType
 from device_model.findings import Finding, Kind, ModelError, Place, usage_error
 from device_model.operators import Attribute, Definition, Port, Row
 from device_model.products import AI_CORE_PRODUCTS, Product
@@ -23,7 +23,6 @@ _PRESENCE: dict[int, Literal["required", "optional", "list"]] = {
     4: "optional",
 }
 _REQUIRED = 2
-_DTYPES = {dtype.graph_code: dtype for dtype in DType}
 _PRODUCTS = {product.short_soc: product for product in AI_CORE_PRODUCTS}
 
 
@@ -35,7 +34,7 @@ class Column(NamedTuple):
 
 
 def dtype_name(code: int) -> DType | str:
-    return _DTYPES[code] if code in _DTYPES else graph_types.DATA_TYPES[code].lower()
+    return BY_GRAPH_CODE[code] if code in BY_GRAPH_CODE else graph_types.DATA_TYPES[code].lower()
 
 
 def _row_entry(code: int, format: int) -> DType | str:

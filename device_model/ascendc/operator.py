@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from device_model.ascendc import coverage, host_build
-from device_model.ascendc.binding import Binding, members
+from device_model.ascendc.binding import Binding
 from device_model.ascendc.host_call import Host
 from device_model.ascendc.jobs import (
     Binary,
@@ -22,7 +22,7 @@ from device_model.ascendc.operator_kernels import OperatorKernels
 from device_model.ascendc.project import Project
 from device_model.device import Prepared, device
 from device_model.findings import Finding, Kind, ModelError, Place
-from device_model.operators import Call, Definition, Probe, Row
+from device_model.operators import Call, Definition, Probe, Row, members
 from device_model.products import Product
 from device_model.runs import Outcome
 

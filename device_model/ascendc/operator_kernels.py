@@ -51,6 +51,9 @@ class OperatorKernels:
             macros += f"#define FORMAT_{name} {format}\n"
         return macros
 
+    def _source(self, product: Product, macros: str) -> KernelSource:
+        return KernelSource(self._sources, product, self._auto_sync, macros)
+
     def _entry(self, found: Declarations) -> Entry:
         names = [*self._op_def.settings("opInterface.value"), self._op_def.name]
         named = [e for n in names for e in found.entries if plain_name(e.name) == plain_name(n)]
@@ -78,14 +81,12 @@ class OperatorKernels:
 
     def keys(self, product: Product, column: Column) -> list[int]:
         """Those that the kernel tests for by number."""
-        source = KernelSource(self._sources, product, self._auto_sync, self._row_macros(column))
-        return [key for key in source.declarations().keys if key is not None]
+        found = self._source(product, self._row_macros(column)).declarations()
+        return [key for key in found.keys if key is not None]
 
     def some_key(self, product: Product, column: Column) -> int:
         """A key that the kernel has a branch for."""
-        found = KernelSource(
-            self._sources, product, self._auto_sync, self._row_macros(column)
-        ).declarations()
+        found = self._source(product, self._row_macros(column)).declarations()
         if templates := Templates.parse(found.bare):
             return templates.some_key(column.dtypes[0])
         return next((key for key in found.keys if key is not None), 0)
@@ -95,7 +96,7 @@ class OperatorKernels:
         macros, key_macro = self._row_macros(column), f"#define TILING_KEY_VAR {key}UL\n"
         if "TILING_KEY_VAR" in self._sources.code:
             macros, key_macro = macros + key_macro, ""
-        source = KernelSource(self._sources, product, self._auto_sync, macros)
+        source = self._source(product, macros)
         found = source.declarations()
         entry = self._entry(found)
         instance = _instance(found, entry, key)

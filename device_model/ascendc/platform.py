@@ -48,7 +48,7 @@ def settings(product: Product) -> bytes:
         "av": ours,
         "version": {
             "SoC_version": product.soc,
-            "Short_SoC_version": "Ascend" + product.short_soc.removeprefix("ascend").upper(),
+            "Short_SoC_version": product.short_soc_version,
             "NpuArch": str(product.npu_arch),
         },
         "SoCInfo": {

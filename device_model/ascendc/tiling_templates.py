@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 from device_model.ascendc.declarations import arguments, integer, uses
 from device_model.ascendc.graph_types import ND
-from device_model.dtypes import DType
+from device_model.dtypes import BY_GRAPH_CODE
 from device_model.findings import Finding, Kind, ModelError
 
-_CPP_TYPES = {dtype.graph_code: dtype.cpp for dtype in DType}
+_CPP_TYPES = {code: dtype.cpp for code, dtype in BY_GRAPH_CODE.items()}
 _TASK_TYPES = {
     0: "AIV_ONLY",
     1: "AIC_ONLY",

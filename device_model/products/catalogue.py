@@ -128,6 +128,7 @@ SOCS = (
     replace(_910, name="ascend910b-training", soc="Ascend910B", cube_cores=30, vector_cores=30),
 )
 
+DEFAULT_PRODUCT = PRODUCTS["a2"]  # for Ascend C that names none
 _BY_NAME = (
     {product.soc.lower(): product for product in SOCS if product.cube_cores}
     | {product.short_soc: product for product in AI_CORE_PRODUCTS}

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import IntEnum
 
+MAX_LAUNCH_BLOCKS = 65535
+
 
 class Memory(IntEnum):
     UB = 0
@@ -39,6 +41,11 @@ class Product:
     def cores(self) -> int:
         """AI Cores. On a split product each has one cube core and two vector cores."""
         return self.cube_cores or self.vector_cores
+
+    @property
+    def short_soc_version(self) -> str:
+        """As platform queries spell it."""
+        return "Ascend" + self.short_soc.removeprefix("ascend").upper()
 
     @property
     def has_fix_pipe(self) -> bool:

@@ -13,12 +13,12 @@ from device_model.tik.errors import not_modelled, user_place
 if TYPE_CHECKING:
     from device_model.tik.kernel import Kernel
 
-DEFAULT_PRODUCT = find_product("910")
+DEFAULT_TIK_PRODUCT = find_product("910")
 
 
 @dataclass
 class Context:
-    product: Product = DEFAULT_PRODUCT
+    product: Product = DEFAULT_TIK_PRODUCT
     pinned: bool = True  # the product was asked for, so the user's code cannot change it
     kernels: list["Kernel"] = field(default_factory=list)  # one for each BuildCCE
     warnings: list[Finding] = field(default_factory=list)

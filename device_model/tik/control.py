@@ -7,15 +7,13 @@ from typing import Any
 
 from device_model.dtypes import DType
 from device_model.machine.state import AutoSync, Pipe
-from device_model.products import Memory
+from device_model.products import MAX_LAUNCH_BLOCKS, Memory
 from device_model.tik import context
 from device_model.tik.bytecode import BLOCK_COUNT, BLOCK_INDEX, COUNTING, Op
 from device_model.tik.errors import bad_parameter, not_modelled
 from device_model.tik.expressions import Index, Value, cast, dtype_named, truth
 from device_model.tik.program import Lifetime, Program, Variable
 from device_model.tik.tensors import Tensor, as_count, as_index
-
-MAX_BLOCKS = 65535
 
 
 @dataclass
@@ -113,7 +111,7 @@ class Control:
         """Every block runs the whole kernel, and this loop's body for its own index."""
         program = self._program
         if not program.unreachable:
-            program.require("block_num", blocks, 1, MAX_BLOCKS)
+            program.require("block_num", blocks, 1, MAX_LAUNCH_BLOCKS)
         if isinstance(blocks, Value):
             self._blocks = None
             running = program.jump(unless=Variable("", DType.bool, COUNTING, program.lifetime))

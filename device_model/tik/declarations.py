@@ -12,9 +12,9 @@ from device_model.tik.control import Control
 from device_model.tik.errors import BuildError, bad_parameter, not_modelled
 from device_model.tik.expressions import Index, Value, cast, dtype_named, simplified
 from device_model.tik.tensors import MEMORIES, Declaration, as_count, product
-from device_model.units import BLOCK
+from device_model.units import BLOCK, FRACTAL_BYTES
 
-_ALIGNMENT = {Memory.L0A: 512, Memory.L0B: 512, Memory.L0C: 512}
+_ALIGNMENT = dict.fromkeys((Memory.L0A, Memory.L0B, Memory.L0C), FRACTAL_BYTES)
 _HELP = "every tensor of the enclosing scopes counts, thread_num times in a loop that has one"
 
 

@@ -3,16 +3,13 @@
 import contextlib
 import dis
 import sys
-import sysconfig
 import traceback
 from pathlib import Path
 from types import FrameType
 
 from device_model.findings import Finding, Kind, Place
+from device_model.installed import MODEL_FOLDER, is_installed
 from device_model.runs import Refused
-
-_MODEL = f"{Path(__file__).parent.parent}/"
-_PYTHON = sysconfig.get_path("stdlib")
 
 
 class BuildError(BaseException):
@@ -36,7 +33,7 @@ def not_modelled(name: str) -> BuildError:
 
 
 def _is_plumbing(file: str) -> bool:
-    return file.startswith((_MODEL, "<frozen")) or file == contextlib.__file__
+    return file.startswith((MODEL_FOLDER, "<frozen")) or file == contextlib.__file__
 
 
 def user_place() -> Place:
@@ -45,11 +42,6 @@ def user_place() -> Place:
     while frame.f_back and _is_plumbing(frame.f_code.co_filename):
         frame = frame.f_back
     return Place(frame.f_code.co_filename, frame.f_lineno)
-
-
-def is_installed(file: str) -> bool:
-    """Whether it is part of Python, of a library, or of the model."""
-    return file.startswith((_MODEL, _PYTHON, "<")) or "-packages/" in file
 
 
 def _users_frames(error: BaseException) -> list[tuple[FrameType, int]]:

@@ -21,7 +21,7 @@ from device_model.operators import Attribute, Probe
 from device_model.products import Product
 from device_model.runs import Refused
 from device_model.tik import context
-from device_model.tik.context import DEFAULT_PRODUCT, Context
+from device_model.tik.context import DEFAULT_TIK_PRODUCT, Context
 from device_model.tik.debugger import run_kernel
 from device_model.tik.errors import BuildError, crash, not_modelled, refusal
 from device_model.tik.kernel import Kernel, initial_bytes
@@ -81,7 +81,7 @@ class Describe:
     outputs: int
 
     def __call__(self, session: Session, addresses: list[int]) -> Any:
-        with _opened(self.entry, DEFAULT_PRODUCT) as function:
+        with _opened(self.entry, DEFAULT_TIK_PRODUCT) as function:
             parameters = [
                 each
                 for each in inspect.signature(function).parameters.values()
@@ -248,7 +248,7 @@ class RunScript:
                 raise Halted
             return outcome.outputs
 
-        script = Context(self.product or DEFAULT_PRODUCT, bool(self.product), debug=debug)
+        script = Context(self.product or DEFAULT_TIK_PRODUCT, bool(self.product), debug=debug)
         context.begin(script)
         try:
             with Imports(self.path).active(), chdir(self.folder), _users_code("in the script"):

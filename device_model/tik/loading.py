@@ -13,7 +13,7 @@ from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from types import ModuleType
 
-from device_model.tik.errors import is_installed
+from device_model.installed import is_installed
 from device_model.tik.standins.modules import PACKAGES, StandIn
 
 # The toolkit's versions of these import its compiler, or every operator that it has.

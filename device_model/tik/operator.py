@@ -12,16 +12,16 @@ import numpy as np
 from device_model.device import device
 from device_model.dtypes import DType
 from device_model.findings import ModelError, usage_error
-from device_model.operators import Call, Definition, Port, Probe, Row, TensorSpec, Value
+from device_model.operators import Call, Definition, Port, Probe, Row, TensorSpec, Value, members
 from device_model.products import Product
 from device_model.runs import Buffer, Outcome
 from device_model.tik import jobs
-from device_model.tik.context import DEFAULT_PRODUCT
+from device_model.tik.context import DEFAULT_TIK_PRODUCT
 
 
 def _existing(path: str | PathLike[str]) -> Path:
     if not Path(path).is_file():
-        raise usage_error(f"there is no file {path}")
+        raise usage_error(f"no such file: {path}")
     return Path(path).resolve()
 
 
@@ -37,7 +37,7 @@ def open_operator(
     rows = [Row((dtype,) * inputs, (dtype,) * outputs) for dtype in (DType.float16, DType.float32)]
     ports = tuple(map(Port, names))
     definition = Definition(
-        function, ports[:inputs], ports[inputs:], attributes, tuple(rows), (DEFAULT_PRODUCT,)
+        function, ports[:inputs], ports[inputs:], attributes, tuple(rows), (DEFAULT_TIK_PRODUCT,)
     )
     return TikOperator(entry, definition)
 
@@ -68,15 +68,15 @@ class TikOperator:
         outputs: list[int] = []
         # Outputs come first, so that an outcome's arrays are in their order.
         for index, (port, value) in enumerate(zip(ports.outputs, call.outputs, strict=True)):
-            shared = _flat(call.inputs[call.aliases[index]]) if index in call.aliases else None
-            for n, spec in enumerate(_flat(value)):
+            shared = members(call.inputs[call.aliases[index]]) if index in call.aliases else None
+            for n, spec in enumerate(members(value)):
                 data = shared[n].reshape(spec.shape) if shared else None
                 outputs.append(len(buffers))
                 buffers.append(Buffer(port.name, spec.shape, spec.dtype.numpy, data, True))
         for index, (port, given) in enumerate(zip(ports.inputs, call.inputs, strict=True)):
-            for n, array in enumerate(_flat(given)):
+            for n, array in enumerate(members(given)):
                 if index in aliased:
-                    inputs.append(sum(len(_flat(v)) for v in call.outputs[: aliased[index]]) + n)
+                    inputs.append(sum(len(members(v)) for v in call.outputs[: aliased[index]]) + n)
                 else:
                     inputs.append(len(buffers))
                     buffers.append(Buffer(port.name, array.shape, array.dtype, array))
@@ -93,10 +93,6 @@ class TikOperator:
             if name not in defaults or repr(value) != repr(defaults[name])
         }
         return jobs.Build(self.entry, call.product, tensors, attributes)
-
-
-def _flat(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [] if value is None else [value]
 
 
 def _describe(value: Value | Sequence[Value] | None) -> Any:

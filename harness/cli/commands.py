@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from device_model.findings import usage_error
+from device_model.products import DEFAULT_PRODUCT
 from harness.cli.progress import progress
-from harness.options import DEFAULT_PRODUCT, Options, read_options, read_product, read_products
+from harness.options import Options, read_options, read_product, read_products
 from harness.report import Report, Reported
 from harness.reporting.files import Files
 from harness.terminal import counted

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from device_model.ascendc import host_build
 from device_model.ascendc.cmake import turns_auto_sync_off
-from device_model.ascendc.declarations import Declarations, Entry, uses
+from device_model.ascendc.declarations import Entry
 from device_model.ascendc.diagnostics import INCLUDE
 from device_model.ascendc.kernel_build import KernelSource
 from device_model.ascendc.programs import launches, targets
@@ -51,7 +51,7 @@ class _DeviceUnit(KernelSource):
     def kernels(self) -> Iterator[tuple[Entry, Kernel]]:
         found = self.declarations()
         for entry in found.entries:
-            cores = self.cores(found, entry, _task_type(found, entry))
+            cores = self.cores(found, entry, found.own_task_type(entry))
             yield entry, Kernel(entry.name, cores.cube, cores.vector, self._workspace(entry))
 
     def _workspace(self, entry: Entry) -> int | None:
@@ -60,15 +60,6 @@ class _DeviceUnit(KernelSource):
             return len(entry.parameters) - 1 - ("HAVE_TILING" in defined)
         named = (n for n, text in enumerate(entry.parameters) if "workspace" in text.lower())
         return next(named, None)
-
-
-def _task_type(found: Declarations, entry: Entry) -> str | None:
-    """Each kernel of a file states its own."""
-    starts = [found.lines.index(each.place) for each in found.entries]
-    start = found.lines.index(entry.place)
-    end = min((line for line in starts if line > start), default=None)
-    body = "\n".join(found.bare.split("\n")[start:end])
-    return next((each[0] for each in uses(body, "KERNEL_TASK_TYPE_DEFAULT") if each), None)
 
 
 def _read(paths: Sequence[Path], options: Options, headers: dict[str, str]) -> list[Sources]:

@@ -5,7 +5,7 @@ import os
 import re
 from functools import cached_property
 
-from device_model.ascendc.jobs import MAX_BLOCKS
+from device_model.ascendc.jobs import check_blocks
 from device_model.ascendc.library import load, locate
 from device_model.ascendc.programs.image import Image, Kernel, Side
 from device_model.ascendc.programs.memory import ProgramMemory
@@ -42,9 +42,7 @@ class Launcher:
     def launch(self, address: int) -> None:
         request, image = _Request.from_address(address), self._image
         place = Place(os.fsdecode(request.file), request.line)
-        if not 1 <= request.blocks <= MAX_BLOCKS:
-            message = f"a launch needs 1 to {MAX_BLOCKS} blocks, not {request.blocks}"
-            raise ModelError(Finding(Kind.BAD_TILING, message, (place,)))
+        check_blocks(request.blocks, place)
         kernel = self._kernel(request, place)
         self._check_pointers(request, place)
         vector = self._entry(image.vector, request.run, place) if kernel.vectors else 0

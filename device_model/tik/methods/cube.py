@@ -10,9 +10,8 @@ from device_model.tik.methods.moves import Moves
 from device_model.tik.standins.platform import scope_ca, scope_cb
 from device_model.tik.support import short_name
 from device_model.tik.tensors import Tensor
-from device_model.units import BLOCK, ceil_div
+from device_model.units import BLOCK, FRACTAL, ceil_div
 
-_SIDE = 16  # rows of a fractal
 _LARGEST = 4095
 
 
@@ -105,10 +104,10 @@ class Cube(Moves):
         k0 = BLOCK * 8 // a.type.bits
         for name, size, most in (("m", m, 4096), ("k", k, 1024 * k0), ("n", n, 4096)):
             self._ranged(name, size, 1, most)
-        bands, columns, fractal = ceil_div(m, _SIDE), ceil_div(n, _SIDE), _SIDE * k0
-        room = self._program.product.memory_bytes[Memory.L0A] // (_SIDE * BLOCK)
+        bands, columns, fractal = ceil_div(m, FRACTAL), ceil_div(n, FRACTAL), FRACTAL * k0
+        room = self._program.product.memory_bytes[Memory.L0A] // (FRACTAL * BLOCK)
         if max(bands, columns) > room:
-            raise not_modelled(f"matmul with m or n above {room * _SIDE}")
+            raise not_modelled(f"matmul with m or n above {room * FRACTAL}")
         step = min(room // max(bands, columns), _LARGEST // k0)
         for first in range(0, ceil_div(k, k0), step):
             depth = min(step * k0, k - first * k0)
@@ -127,7 +126,7 @@ class Cube(Moves):
                     c=dst,
                     a=left,
                     b=right,
-                    m=bands * _SIDE,
+                    m=bands * FRACTAL,
                     k=depth,
                     n=n,
                     from_zero=init_l1out and first == 0,
@@ -156,7 +155,7 @@ class Cube(Moves):
         if (mode is None) != (dst.type == src.type):
             raise bad_parameter(f"fixpipe of {src.type} to {dst.type} does not go with mode {mode}")
         length = self._ranged("burst_len", burst_len, 1, WIDE)
-        rows = length * BLOCK * 8 // (src.type.bits * _SIDE)
+        rows = length * BLOCK * 8 // (src.type.bits * FRACTAL)
         src_gap = self._ranged("src_stride", src_stride, 0, WIDE)
         dst_gap = self._ranged("dst_stride", dst_stride, 0, WIDE)
         self._program.issue(
@@ -164,8 +163,8 @@ class Cube(Moves):
             dst=dst,
             src=src,
             m=rows,
-            n=self._ranged("cburst_num", cburst_num, 1, _LARGEST // _SIDE) * _SIDE,
-            src_stride=((rows + _SIDE - 1) // _SIDE + src_gap) * _SIDE,
+            n=self._ranged("cburst_num", cburst_num, 1, _LARGEST // FRACTAL) * FRACTAL,
+            src_stride=((rows + FRACTAL - 1) // FRACTAL + src_gap) * FRACTAL,
             dst_stride=length * dst.type.bits // src.type.bits + dst_gap,
             mode=Quantisation.F322F16 if mode else Quantisation.NoQuant,
             relu=bool(relu),

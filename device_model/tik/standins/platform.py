@@ -60,17 +60,13 @@ BLOCK_IN = BLOCK_OUT = BLOCK_REDUCE = C0_SIZE = 16
 BLOCK_REDUCE_INT8 = 32
 
 
-def _short_soc(product: Product) -> str:
-    return "Ascend" + product.short_soc.removeprefix("ascend").upper()
-
-
 def _size_of(memory: Memory) -> Callable[[Product], int]:
     return lambda product: product.memory_bytes[memory]
 
 
 _SPECS: dict[str, Callable[[Product], Any]] = {
-    SOC_VERSION: _short_soc,
-    SHORT_SOC_VERSION: _short_soc,
+    SOC_VERSION: lambda product: product.short_soc_version,
+    SHORT_SOC_VERSION: lambda product: product.short_soc_version,
     FULL_SOC_VERSION: lambda product: product.soc,
     AICORE_TYPE: lambda product: "AiCore" if product.cube_cores else "VectorCore",
     CORE_NUM: lambda product: product.vector_cores,

@@ -1,4 +1,4 @@
-// What tiling and inference functions are handed. av/runtime.cpp fills these in for each call.
+// What tiling and inference functions are handed. av/calls.cpp fills these in for each call.
 #pragma once
 
 #include <cstring>

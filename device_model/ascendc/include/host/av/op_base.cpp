@@ -1,7 +1,8 @@
 #include "av/op_base.h"
 
 #include <algorithm>
-#include <cmath>
+
+#include "av/short_float.h"
 
 namespace Ops::Base {
 
@@ -69,11 +70,6 @@ ge::graphStatus TilingBaseClass::DoTiling() {
     return context_->SetTilingKey(GetTilingKey());
 }
 
-fp16_t::operator float() const {
-    int exponent = val >> 10 & 31, fraction = val & 1023;
-    float size = exponent == 31 ? (fraction ? NAN : INFINITY)
-                                : std::ldexp(exponent ? 1024 + fraction : 2 * fraction, exponent - 25);
-    return val >> 15 ? -size : size;
-}
+fp16_t::operator float() const { return __builtin_bit_cast(av::ShortFloat<10>, val); }
 
 }  // namespace Ops::Base

@@ -1,4 +1,4 @@
-// Keeps what an operator project registers, and writes it out as JSON for description.py.
+// Keeps what an operator project registers, and writes it out as JSON for host_build.py.
 #include <cmath>
 #include <cstdio>
 

@@ -6,7 +6,7 @@
 #include <cstring>
 
 #include "av/platform.h"
-#include "av/dialect.h"
+#include "av/short_float.h"
 
 using av::Runtime;
 using Instant = std::chrono::steady_clock::time_point;
