@@ -146,6 +146,20 @@ CONTIGUOUS = {
         "SoftMax(z, x, SoftMaxTiling(), {8, 512, 8, 512})",
         lambda x: blocks(x, 512).softmax(-1).flatten(1),
     ),
+    "Arange": Family(
+        "Arange(z, int32_t(tile * n), 1, n)",
+        lambda x: torch.arange(TILES * TILE, dtype=int32).view(TILES, TILE),
+        length=8,
+    ),
+    "Broadcast": Family(
+        "uint32_t all[] = {8, 512}, row[] = {1, 512}; Broadcast<float, 2, 0>(z, x, all, row)",
+        lambda x: x.repeat(1, 8),
+        length=512,
+    ),
+    "Sum": Family("Sum(z, x, SumParams{8, 512, 512})", lambda x: blocks(x, 512).sum(2)),
+    "CumSum": Family(
+        "CumSum(z, w, x, CumSumInfo{8, 512})", lambda x: blocks(x, 512).cumsum(2).flatten(1)
+    ),
 }
 STRIDED = {
     "DataCopy, rows": Family(
@@ -214,15 +228,15 @@ STRIDED = {
         float16,
     ),
 }
-IN_NUMPY = {  # library calls, whose cost is mostly that of the call
-    "Broadcast": Family(
-        "uint32_t all[] = {8, 512}, row[] = {1, 512}; Broadcast<float, 2, 0>(z, x, all, row)",
-        lambda x: x.repeat(1, 8),
-        length=512,
+IN_NUMPY = {  # two of the rarer library calls, whose cost is mostly that of the call
+    "RmsNorm": Family(
+        "RmsNorm(z, x, y, 0.0f, RmsNormTiling{1, 8, 512, 512, 1.0f / 512})",
+        lambda x, y: torch.rms_norm(blocks(x, 512), [512], y[0], 0.0).flatten(1),
+        y=lambda x: x[0, :512].repeat(TILES, 1),
     ),
-    "Sum": Family("Sum(z, x, SumParams{8, 512, 512})", lambda x: blocks(x, 512).sum(2)),
-    "CumSum": Family(
-        "CumSum(z, w, x, CumSumInfo{8, 512})", lambda x: blocks(x, 512).cumsum(2).flatten(1)
+    "ReduceSum, pattern": Family(
+        "uint32_t all[] = {8, 512}; ReduceSum<float, Pattern::Reduce::RA>(z, x, all, true)",
+        lambda x: blocks(x, 512).sum(1),
     ),
 }
 GROUPS = {"contiguous": CONTIGUOUS, "strided or masked": STRIDED, "library in NumPy": IN_NUMPY}
@@ -280,7 +294,7 @@ def measure(kernel, number, family):
         kernel[BLOCKS](x, y[0] if y else x, harness.Out(z), number, copies, TILES, *sizes)
         return z
 
-    tolerance = {"rtol": 0.01, "atol": 0} if "Sum(" in family.code else {}
+    tolerance = {"rtol": 0.01, "atol": 0} if "Sum" in family.code else {}
     torch.testing.assert_close(*family.read(ours(), expected), **tolerance)
     return least_milliseconds(ours, lambda: family.native(*inputs))
 

@@ -13,11 +13,10 @@ from device_model.isa.elementwise import (
     Work,
     first_chunk,
     next_chunk,
-    repeated,
     work,
 )
 from device_model.jit import I16, I32, I64, U8, U16, U32, Array, Routine, routine
-from device_model.machine.bits import low_bits
+from device_model.machine.bits import low_bits, repeated
 from device_model.machine.faults import fail, fault
 from device_model.machine.state import Core, Pipe
 

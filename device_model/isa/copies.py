@@ -4,13 +4,13 @@ from device_model.checks.bounds import memory_of, require_alignment, require_mem
 from device_model.dtypes import bits_of
 from device_model.findings import Kind
 from device_model.isa.api import AI_CORES, instruction
-from device_model.jit import U8, address_of, copy_bytes, routine, struct
+from device_model.jit import address_of, copy_bytes, routine, struct
 from device_model.machine.access import read_rows, write_rows
 from device_model.machine.bits import all_set, copy_bits, fill_bits
 from device_model.machine.faults import fail, fault, report
 from device_model.machine.ordering import begin
 from device_model.machine.state import Bits, Core, Instruction, Pipe, Tensor, item_size
-from device_model.machine.transfer import store_rows
+from device_model.machine.transfer import fill_elements, store_rows
 from device_model.products import Memory
 from device_model.units import BLOCK, align_up
 
@@ -161,11 +161,6 @@ def copy_out_exactly(core: Core, copy: CopyRows) -> int:
     return 0
 
 
-def _fill(to: int, size: int, element: int, item: int) -> None:
-    for i in range(size):
-        U8.at(to)[i] = U8.at(element)[i & (item - 1)]
-
-
 @instruction("DataCopyPad", _PAD_SUPPORT)
 @routine
 def copy_in_padded(core: Core, copy: CopyPadded) -> int:
@@ -191,9 +186,9 @@ def copy_in_padded(core: Core, copy: CopyPadded) -> int:
         source, to = copy.src.address + row * src_pitch, copy.dst.address + row * dst_pitch
         if left + right == 0:  # the hardware repeats the row's first element
             filler, filler_defined = source, all_set(src_defined + row * src_pitch, item)
-        _fill(to, left, filler, item)
+        fill_elements(to, left, filler, item)
         copy_bytes(to + left, source, length)
-        _fill(to + left + length, size - left - length, filler, item)
+        fill_elements(to + left + length, size - left - length, filler, item)
         fill_bits(dst_defined + row * dst_pitch, size, filler_defined)
         copy_bits(dst_defined + row * dst_pitch + left, src_defined + row * src_pitch, length)
     return 0

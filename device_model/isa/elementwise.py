@@ -33,7 +33,7 @@ from device_model.jit import (
     routine,
     struct,
 )
-from device_model.machine.bits import low_bits
+from device_model.machine.bits import repeated
 from device_model.machine.faults import halt
 from device_model.machine.numbers import Number, load_wide, store_wide
 from device_model.machine.state import Access, Bits, Core, Instruction, Pipe
@@ -106,14 +106,6 @@ def _source(w: Work, slot: int) -> int:
 def _source_dtype(call: Elementwise, sources: int) -> int:
     has_x = sources & 15 == Source.x or (sources >> 4) & 15 == Source.x
     return call.x.tensor.dtype if has_x else call.dst.tensor.dtype
-
-
-def repeated(element: int, bits: int) -> int:
-    """A word full of one element."""
-    word = element & low_bits(bits)
-    while bits < 64:
-        word, bits = word | word << bits, 2 * bits
-    return word
 
 
 def _broadcast(w: Work, call: Elementwise, wide: int) -> None:

@@ -12,7 +12,6 @@ from device_model.isa.elementwise import (
     first_chunk,
     next_chunk,
     open_chunks,
-    repeated,
     work,
 )
 from device_model.isa.lanes import (
@@ -26,7 +25,7 @@ from device_model.isa.lanes import (
 from device_model.isa.vector_registers import is_310b, is_310p, use_scratch
 from device_model.jit import F32, I64, address_of, fill_bytes, routine
 from device_model.machine.access import read, write
-from device_model.machine.bits import all_set, get_bits, low_bits
+from device_model.machine.bits import all_set, get_bits, low_bits, repeated
 from device_model.machine.faults import fail, fault
 from device_model.machine.numbers import load_wide
 from device_model.machine.ordering import begin, order

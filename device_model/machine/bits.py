@@ -11,6 +11,14 @@ def low_bits(count: int) -> int:
     return (1 << count) - 1 if count < 64 else -1
 
 
+def repeated(element: int, bits: int) -> int:
+    """A word full of one element."""
+    word = element & low_bits(bits)
+    while bits < 64:
+        word, bits = word | word << bits, 2 * bits
+    return word
+
+
 def get_bits(at: int, count: int) -> int:
     """Up to 56 of them."""
     return (I64.at(at >> 3)[0] >> (at & 7)) & ((1 << count) - 1)

@@ -6,6 +6,7 @@ from device_model.dtypes import bits_of, is_float
 from device_model.jit import (
     F32,
     I64,
+    U8,
     Array,
     Static,
     Struct,
@@ -15,7 +16,7 @@ from device_model.jit import (
     struct,
 )
 from device_model.machine.access import declare_rows, write
-from device_model.machine.bits import all_set, copy_bits, fill_bits
+from device_model.machine.bits import all_set, copy_bits, fill_bits, repeated
 from device_model.machine.numbers import load_wide, maximum, minimum, store_wide
 from device_model.machine.state import (
     Access,
@@ -104,6 +105,16 @@ def store_rows(
                 copy_bits(defined + here, source_defined + there, size)
             else:
                 fill_bits(defined + here, size, True)
+
+
+@routine
+def fill_elements(to: int, size: int, element: int, item: int) -> None:
+    """With copies of the `item` bytes at the address `element`."""
+    word, words = repeated(I64.at(element)[0], 8 * item), I64.at(to)
+    for i in range(size >> 3):
+        words[i] = word
+    for i in range(size & ~7, size):
+        U8.at(to)[i] = word >> 8 * (i & 7)
 
 
 @routine

@@ -24,6 +24,9 @@ CALLS = {
         c ? BroadCast<T, 2, 1>(t[1], t[0], to, column) : Broadcast<T, 2, 0>(t[1], t[0], to,
             row, tmp)""",
     "Broadcast one": "uint32_t to[] = {a}, from[] = {1}; Broadcast<T, 1, 0>(t[1], t[0], to, from)",
+    "Broadcast part": """auto x = tmp.ReinterpretCast<T>(); Duplicate(x, T(3), 2);
+        uint32_t to[] = {8, 5}, from[] = {8, 1}; Broadcast<T, 2, 1>(x[8], x, to, from);
+        Adds(t[1], x[8], T(0), a)""",
     "Pad": "Pad(t[1], t[0], PadParams(d, e, 7), PadTiling{a, b, c})",
     "UnPad": "UnPad(t[1], t[0], UnPadParams(0, c), tmp, UnPadTiling{a, b})",
     "Transpose": "Transpose(t[1], t[0], TransposeType(e), ConfusionTransposeTiling{a, b, c, d})",
@@ -52,6 +55,12 @@ def test_broadcast(call, dtype, rows, columns, blocks):
     got = call("Broadcast", dtype, row, a=rows, b=16 * blocks)(1, rows, 16 * blocks)
     assert torch.equal(got, row.expand(rows, -1))
     assert (call("Broadcast one", dtype, row, a=columns)(1, columns) == row[0, 0]).all()
+
+
+def test_a_broadcast_is_defined_where_its_source_is(call):
+    assert call("Broadcast part", torch.float32, a=10)(1, 10).tolist() == [3] * 10
+    with pytest.raises(harness.KernelFault, match="uninitialized"):
+        call("Broadcast part", torch.float32, a=11)
 
 
 def test_a_row_to_broadcast_must_be_whole_blocks(call):

@@ -28,6 +28,10 @@ CALLS = {
     "ReduceXorSum": "ReduceXorSum(as<int16_t>(2), as<int16_t>(0), as<int16_t>(1), a)",
     "partly defined": """auto x = tmp.ReinterpretCast<T>(); Duplicate(x, T(1), b);
         Sum(t[1], x, SumParams{1, 64, a})""",
+    "running over a gap": """auto x = tmp.ReinterpretCast<T>(); Duplicate(x, T(1), 12);
+        Duplicate(x[16], T(1), 16);
+        c ? CumSum<T, across>(x[32], x[64], x, {2, 16}) : CumSum<T, down>(x[32], x[64], x, {2, 16});
+        PipeBarrier<PIPE_ALL>(); Adds(t[1], x[32 + b], T(0), a)""",
     "reused source": """uint32_t shape[] = {8, 8};
         ReduceSum<T, Pattern::Reduce::RA, true>(t[1], t[0], shape, true)""",
 }
@@ -40,7 +44,8 @@ def test_along_rows(call, name, dtype, rows, columns):
     x = uniform(dtype, rows, columns)
     stored = padded(x, 99)
     got = call(name, dtype, stored, a=rows, b=stored.shape[1], c=columns)(1, rows)
-    assert_near(got, getattr(x.double(), name.lower())(1))
+    reduce = getattr(torch, name.lower())
+    assert_near(got, reduce(x.double(), 1), scale=reduce(x.double().abs(), 1).max().item())
 
 
 @pytest.mark.parametrize("name", PATTERNS)
@@ -75,6 +80,17 @@ def test_only_the_elements_that_are_summed_need_be_defined(call):
     assert call("partly defined", torch.float32, a=20, b=20)(1, 1) == 20
     with pytest.raises(harness.KernelFault, match="uninitialized"):
         call("partly defined", torch.float32, a=21, b=20)
+
+
+@pytest.mark.parametrize(
+    ("axis", "row", "expected"), [(1, 0, range(1, 13)), (1, 1, range(1, 17)), (0, 1, [2] * 12)]
+)
+def test_a_running_sum_is_defined_up_to_its_first_gap(call, axis, row, expected):
+    count, where = len(expected), {"b": 16 * row, "c": axis}
+    got = call("running over a gap", torch.float32, a=count, **where)(1, count)
+    assert got.tolist() == list(expected)
+    with pytest.raises(harness.KernelFault, match="uninitialized"):
+        call("running over a gap", torch.float32, a=13, b=16 * (axis == 0), c=axis)
 
 
 def test_a_reused_source_is_lost(call):

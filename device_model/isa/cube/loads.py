@@ -5,14 +5,14 @@ from device_model.dtypes import DType, bits_of
 from device_model.findings import Kind
 from device_model.isa.api import AI_CORES, TWO_DTYPES, instruction
 from device_model.isa.copies import CopyRows, begin_copy
-from device_model.jit import U8, U16, U32, routine, struct
+from device_model.jit import U8, U16, U32, address_of, routine, struct
 from device_model.machine.access import read, read_rows, write, write_rows
 from device_model.machine.bits import all_set, fill_bits
 from device_model.machine.faults import fail, fault
 from device_model.machine.numbers import load_wide
 from device_model.machine.ordering import begin
 from device_model.machine.state import Bits, Core, Instruction, Pipe, Tensor, item_size, machine
-from device_model.machine.transfer import store_rows
+from device_model.machine.transfer import fill_elements, store_rows
 from device_model.products import Memory
 from device_model.units import BLOCK, FRACTAL, FRACTAL_BYTES
 
@@ -165,10 +165,9 @@ def fill_blocks(core: Core, fill: FillBlocks) -> int:
     if not machine().has_fix_pipe:  # these take only a number of fractals
         size = pitch = FRACTAL_BYTES
     defined = write_rows(core, fill.dst, 0, fill.repeats, size, pitch)
-    word = fill.value.bits if item_size(fill.dst) == 4 else (fill.value.bits & 0xFFFF) * 0x10001
+    value, item = address_of(fill.value), item_size(fill.dst)
     for repeat in range(fill.repeats if size else 0):
-        for i in range(size // 4):
-            U32.at(fill.dst.address + repeat * pitch)[i] = word
+        fill_elements(fill.dst.address + repeat * pitch, size, value, item)
         fill_bits(defined + repeat * pitch, size, True)
     return 0
 

@@ -15,10 +15,10 @@ from device_model.isa.lanes import require_vector_operand
 from device_model.isa.library.space import (
     InPlace,
     LibraryCall,
-    Temporary,
+    begin_call,
     keep_apart,
     keep_clear,
-    take,
+    require_whole_blocks,
 )
 from device_model.isa.library.tracked import Tracked
 from device_model.jit import routine
@@ -57,8 +57,8 @@ def _check_operand(core: Core, tensor: Tensor, size: int, writes: bool) -> None:
 class Work:
     """One call in progress."""
 
-    def __init__(self, running: Running, temporary: Temporary, in_place: InPlace) -> None:
-        self.running, self.in_place, self._temporary = running, in_place, temporary
+    def __init__(self, running: Running, call: LibraryCall, in_place: InPlace) -> None:
+        self.running, self.in_place, self._call = running, in_place, call
         self._sources: list[tuple[int, int]] = []
         self._results: list[tuple[int, int]] = []
         self._wanted = self._needed = 0
@@ -69,8 +69,7 @@ class Work:
             self.running.fail(Kind.BAD_PARAMETER, f"{self.running.api} needs {what}")
 
     def require_whole_blocks(self, tensor: Tensor, length: int) -> None:
-        size = length * item_size(tensor)
-        self.require(size % BLOCK == 0, f"rows of a multiple of 32 B, and got {size} B")
+        self.running.call(require_whole_blocks, tensor, length)
 
     def borrow(self, wanted: int, needed: int = 0) -> None:
         """Temporary space, in bytes. It takes what it wants if there is that much."""
@@ -117,12 +116,11 @@ class Work:
         self.borrow(size, size)
 
     def finish(self) -> None:
-        running, mask = self.running, self.running.core.mask
-        mask.low, mask.high, mask.counter = -1, -1, 0
+        running = self.running
+        running.call(begin_call, self._call, self._wanted, self._needed)
         if self._wanted:
-            running.call(take, self._temporary, self._wanted, self._needed)
             for operand in self._sources + self._results:
-                keep_clear(running.core, self._temporary, *operand)
+                keep_clear(running.core, self._call.temporary, *operand)
         if self.in_place != InPlace.ALLOWED:
             for result in self._results:
                 for source in self._sources:
@@ -142,7 +140,7 @@ def library(
     def declare(meaning: F) -> F:
         @wraps(meaning)
         def run(running: Running, call: LibraryCall) -> int:
-            work = Work(running, call.temporary, in_place)
+            work = Work(running, call, in_place)
             with np.errstate(all="ignore"):
                 result = meaning(work, call)
                 work.finish()

@@ -3,18 +3,25 @@
 import numpy as np
 
 from device_model.checks.bounds import require_room
-from device_model.dtypes import DType
+from device_model.dtypes import DType, is_float
+from device_model.findings import Kind
 from device_model.isa.api import AI_CORES, instruction
-from device_model.isa.library.calls import Work, library, scalar
 from device_model.isa.library.functions import USUAL
-from device_model.isa.library.space import LibraryCall, reserve
-from device_model.jit import struct
+from device_model.isa.library.rows import wide_rows
+from device_model.isa.library.space import LibraryCall, begin_call, declare_bytes, reserve
+from device_model.jit import F32, I64, Array, address_of, routine, struct
+from device_model.machine.bits import fill_bits
+from device_model.machine.faults import fail, fault
+from device_model.machine.numbers import Number, load_wide, store_wide
 from device_model.machine.ordering import order
 from device_model.machine.running import Running
-from device_model.machine.state import Access, Bits, Pipe, Tensor, item_size
+from device_model.machine.state import Access, Bits, Core, Pipe, Tensor, item_size
 from device_model.units import BLOCK, align_up
 
 STAGING_BYTES = 255 * 256
+_CHUNK = 1024
+
+NEGATIVE_COUNT = fault(Kind.BAD_PARAMETER, "{api} needs a count that is not negative, and got {0}")
 
 
 @struct
@@ -25,12 +32,30 @@ class Progression(LibraryCall):
     step: Bits
 
 
-@library("Arange", {USUAL: "f16 f32 i16 i32"})
-def arange(work: Work, call: Progression) -> None:
-    first, step = scalar(call.first, call.dst.dtype), scalar(call.step, call.dst.dtype)
-    work.require(call.count >= 0, f"a count that is not negative, and got {call.count}")
-    work.expect(call.dst, (call.count,))
-    work.store(call.dst, first + step * np.arange(call.count))
+def _progress(values: Array[Number], first: Number, step: Number, done: int, count: int) -> None:
+    for i in range(count):
+        values[i] = first + step * (done + i)
+
+
+@instruction("Arange", {USUAL: "f16 f32 i16 i32"}, Pipe.V)
+@routine
+def arange(core: Core, call: Progression) -> int:
+    dtype, item, count = call.dst.dtype, item_size(call.dst), call.count
+    if count < 0:
+        fail(core, NEGATIVE_COUNT, count)
+    begin_call(core, call, 0, 0)
+    fill_bits(declare_bytes(core, call, call.dst, count * item, Access.WRITE), count * item, True)
+    wide, terms = address_of(wide_rows().first), address_of(wide_rows().second)
+    load_wide(dtype, address_of(call.first), terms, 1)
+    load_wide(dtype, address_of(call.step), terms + 8, 1)
+    for done in range(0, count, _CHUNK):
+        length = min(_CHUNK, count - done)
+        if is_float(dtype):
+            _progress(F32.at(wide), F32.at(terms)[0], F32.at(terms + 8)[0], done, length)
+        else:
+            _progress(I64.at(wide), I64.at(terms)[0], I64.at(terms + 8)[0], done, length)
+        store_wide(core, dtype, call.dst.address + done * item, wide, length)
+    return 0
 
 
 @instruction("Fill", {USUAL: "f16 f32 i16 u16 i32 u32"}, Pipe.V)

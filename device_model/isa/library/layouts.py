@@ -1,4 +1,4 @@
-"""Calls that only move elements: broadcasts, padding, transposes and format changes."""
+"""Calls that only move elements: padding, transposes and format changes."""
 
 from enum import IntEnum
 
@@ -11,20 +11,9 @@ from device_model.isa.library.space import InPlace, LibraryCall
 from device_model.isa.library.tracked import Tracked
 from device_model.jit import struct
 from device_model.machine.state import Tensor, item_size
-from device_model.units import BLOCK, FRACTAL, align_up
+from device_model.units import FRACTAL, align_up
 
 TWO_AND_FOUR_BYTES = {USUAL: "f16 f32 i16 u16 i32 u32"}
-
-
-@struct
-class Stretch(LibraryCall):
-    dst: Tensor
-    src: Tensor
-    dst_rows: int
-    dst_columns: int
-    src_rows: int
-    src_columns: int
-    axis: int
 
 
 @struct
@@ -76,30 +65,6 @@ class Reformat(LibraryCall):
     channels: int
     depth: int
     area: int
-
-
-# The manual lists four dtypes, but the library goes by width, and the vendor's samples rely on it.
-@library("Broadcast", {USUAL: "i8 u8 f16 bf16 i16 u16 f32 i32 u32"}, InPlace.FAILS)
-def broadcast(work: Work, call: Stretch) -> None:
-    source, target = (call.src_rows, call.src_columns), (call.dst_rows, call.dst_columns)
-    stretches = source[call.axis] == 1 and source[1 - call.axis] == target[1 - call.axis]
-    work.require(
-        stretches or source in (target, (1, 1)),
-        f"shapes that differ only by a 1 on axis {call.axis}, and got {source} to {target}",
-    )
-    if source == target:
-        work.in_place = InPlace.WORKS
-    elif source != (1, 1) and call.axis == 0:
-        work.require_whole_blocks(call.src, call.src_columns)
-        if call.dst.address == call.src.address:  # the first row is copied onto itself
-            work.in_place = InPlace.WORKS
-    elif source != (1, 1):
-        if work.running.product.family == "310p":
-            work.require_whole_blocks(call.src, call.src_rows)
-        work.borrow(call.src_rows * BLOCK, per_block(call.src) * 8)
-    else:
-        work.in_place = InPlace.WORKS
-    work.store(call.dst, work.load_exact(call.src, *source).broadcast_to(*target))
 
 
 def _with_zeros(values: Tracked, *shape: int) -> Tracked:

@@ -1,4 +1,4 @@
-"""Sums, means and the other reductions along one axis of a matrix."""
+"""The reductions that take a pattern of axes, and ReduceXorSum."""
 
 from collections.abc import Callable
 
@@ -6,24 +6,13 @@ import numpy as np
 
 from device_model.isa.api import Support
 from device_model.isa.library.calls import Work, library, padded
-from device_model.isa.library.functions import FLOATS, USUAL
+from device_model.isa.library.functions import USUAL
 from device_model.isa.library.space import InPlace, LibraryCall
+from device_model.isa.library.sums import AlongAxis
 from device_model.isa.library.tracked import Tracked
 from device_model.jit import struct
 from device_model.machine.state import Tensor, item_size
 from device_model.units import BLOCK
-
-
-@struct
-class AlongAxis(LibraryCall):
-    dst: Tensor
-    src: Tensor
-    rows: int
-    columns: int
-    pitch: int
-    axis: int
-    reuses_source: int
-    last_row: Tensor
 
 
 @struct
@@ -33,24 +22,6 @@ class XorSum(LibraryCall):
     y: Tensor
     count: int
     reuses_source: int
-
-
-def _padded_rows(work: Work, call: AlongAxis) -> Tracked:
-    work.require_whole_blocks(call.src, call.pitch)
-    fits = 1 <= call.columns <= call.pitch
-    work.require(fits, f"1 <= n <= inner, and got n = {call.columns}, inner = {call.pitch}")
-    work.borrow(BLOCK if call.columns * item_size(call.src) > 8 * BLOCK else 0)
-    return work.load(call.src, call.rows, call.columns, pitch=call.pitch)
-
-
-@library("Sum", FLOATS, InPlace.WORKS)
-def sum_rows(work: Work, call: AlongAxis) -> None:
-    work.store(call.dst, _padded_rows(work, call).sum())
-
-
-@library("Mean", FLOATS, InPlace.WORKS)
-def average_rows(work: Work, call: AlongAxis) -> None:
-    work.store(call.dst, _padded_rows(work, call).mean())
 
 
 def _by_pattern(name: str, dtypes: str, reduce: Callable[[Tracked, int], Tracked]) -> None:
@@ -76,21 +47,6 @@ _by_pattern("ReduceMax", "f16 f32", lambda x, axis: x.reduce(np.maximum, axis))
 _by_pattern("ReduceMin", "f16 f32", lambda x, axis: x.reduce(np.minimum, axis))
 _by_pattern("ReduceAny", "u8 f32", lambda x, axis: x.reduce(np.maximum, axis))
 _by_pattern("ReduceAll", "u8 f32", lambda x, axis: x.reduce(np.minimum, axis))
-
-
-@library("CumSum", FLOATS, InPlace.WORKS)
-def accumulate(work: Work, call: AlongAxis) -> None:
-    work.require(call.rows and call.columns, "a shape with no zero in it")
-    work.require_whole_blocks(call.src, call.columns)
-    if call.axis == 1:  # it transposes 16 rows at a time, twice
-        work.borrow(0, 2 * 16 * call.columns * item_size(call.src))
-    elif item_size(call.src) == 2:
-        work.borrow(4 * call.rows * call.columns)
-    x = work.load(call.src, call.rows, call.columns)
-    sums = x.running_sum(call.axis)
-    work.store(call.dst, sums)
-    if call.last_row.address:
-        work.store(call.last_row, sums[-1])
 
 
 @library("ReduceXorSum", {USUAL: "i16"}, InPlace.WORKS)

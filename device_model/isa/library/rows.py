@@ -7,10 +7,14 @@ from enum import IntEnum
 from typing import Annotated
 
 from device_model.findings import Kind
-from device_model.isa.lanes import require_vector_operand
-from device_model.isa.library.space import LibraryCall, keep_clear, take
+from device_model.isa.library.space import (
+    LibraryCall,
+    begin_call,
+    declare_bytes,
+    matrix_bytes,
+    require_whole_blocks,
+)
 from device_model.jit import F32, Array, Static, Struct, address_of, copy_bytes, routine, struct
-from device_model.machine.access import declare_run
 from device_model.machine.bits import all_set, fill_bits
 from device_model.machine.faults import fail, fault
 from device_model.machine.numbers import load_wide, maximum, store_wide
@@ -21,7 +25,6 @@ from device_model.units import BLOCK, FRACTAL
 _LONGEST = max(soc.memory_bytes[Memory.UB] for soc in SOCS) // 2
 
 NO_SHAPE = fault(Kind.BAD_PARAMETER, "{api} needs a shape, from SoftMaxShapeInfo or SetShapeInfo")
-RAGGED = fault(Kind.BAD_PARAMETER, "{api} needs rows of a multiple of 32 B, and got {0} B")
 BAD_COLUMNS = fault(Kind.BAD_PARAMETER, "{api} needs an oriSrcK from 1 to srcK")
 PART_FRACTAL = fault(Kind.BAD_PARAMETER, "{api} needs whole fractals")
 
@@ -59,11 +62,6 @@ class _Rows(Struct):
 wide_rows = Static(_Rows)
 
 
-def matrix_bytes(shape: SoftmaxShape, tensor: Tensor) -> int:
-    """Sides that no memory holds are cut short, so that the product cannot wrap."""
-    return min(shape.rows, 1 << 24) * min(shape.pitch, 1 << 24) * item_size(tensor)
-
-
 def _value_bytes(shape: SoftmaxShape, tensor: Tensor) -> int:
     return item_size(tensor) if shape.compact else BLOCK
 
@@ -73,26 +71,26 @@ def begin_rows(core: Core, call: RowCall, src: Tensor, borrows: bool) -> None:
     shape, item = call.shape, item_size(src)
     if not (shape.rows and shape.pitch):
         fail(core, NO_SHAPE)
-    if shape.pitch * item % BLOCK:
-        fail(core, RAGGED, shape.pitch * item)
+    require_whole_blocks(core, src, shape.pitch)
     if not 0 < shape.columns <= shape.pitch:
         fail(core, BAD_COLUMNS)
     if shape.is_nz and shape.pitch % FRACTAL:
         fail(core, PART_FRACTAL)
-    core.mask.low, core.mask.high, core.mask.counter = -1, -1, 0
     row = 4 * (shape.pitch + BLOCK // item + 64) if borrows else 0
     needed = 0 if shape.is_nz or shape.compact else row
-    take(core, call.temporary, min(shape.rows, 1 << 24) * row, needed)
+    begin_call(core, call, min(shape.rows, 1 << 24) * row, needed)
 
 
 @routine
 def declare_operand(core: Core, call: RowCall, tensor: Tensor, is_matrix: bool, access: int) -> int:
     """A matrix, or a value for each row. Returns its size."""
     shape = call.shape
-    size = matrix_bytes(shape, tensor) if is_matrix else shape.rows * _value_bytes(shape, tensor)
-    require_vector_operand(core, tensor)
-    declare_run(core, tensor, 0, size, access)
-    keep_clear(core, call.temporary, tensor.address, size)
+    size = (
+        matrix_bytes(shape.rows, shape.pitch, tensor)
+        if is_matrix
+        else shape.rows * _value_bytes(shape, tensor)
+    )
+    declare_bytes(core, call, tensor, size, access)
     return size
 
 

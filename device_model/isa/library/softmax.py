@@ -16,14 +16,13 @@ from device_model.isa.library.rows import (
     declare_operand,
     load_row,
     load_value,
-    matrix_bytes,
     peak_of,
     store_row,
     store_value,
     sum_of,
     wide_rows,
 )
-from device_model.isa.library.space import InPlace, keep_apart
+from device_model.isa.library.space import InPlace, keep_apart, matrix_bytes
 from device_model.jit import F32, Routine, Struct, address_of, routine, struct
 from device_model.machine.faults import fail, fault
 from device_model.machine.numbers import load_wide, maximum
@@ -84,7 +83,7 @@ class Adjustment(RowCall):
 def _declare_result(core: Core, call: Softmax, tensor: Tensor, is_matrix: bool, rule: int) -> None:
     if tensor.address or is_matrix:
         size = declare_operand(core, call, tensor, is_matrix, Access.WRITE)
-        source = call.src.address, matrix_bytes(call.shape, call.src)
+        source = call.src.address, matrix_bytes(call.shape.rows, call.shape.pitch, call.src)
         keep_apart(core, tensor.address, size, *source, rule)
 
 

@@ -5,10 +5,12 @@ from enum import IntEnum
 from device_model.findings import Kind
 from device_model.isa.lanes import require_vector_operand
 from device_model.jit import Struct, routine, struct
-from device_model.machine.faults import fault, report
-from device_model.machine.state import Core, Instruction, Tensor
+from device_model.machine.access import declare_run
+from device_model.machine.faults import fail, fault, report
+from device_model.machine.state import Core, Instruction, Tensor, item_size
 from device_model.machine.transfer import spoil
 from device_model.products import Memory
+from device_model.units import BLOCK
 
 SIZE_HELP = "size it with the API's Get...TmpSize function"
 TOO_SMALL = fault(
@@ -41,6 +43,7 @@ IN_PLACE = fault(
     "today's library computes the right values; a separate destination is safe in any release",
     severity="warning",
 )
+RAGGED = fault(Kind.BAD_PARAMETER, "{api} needs rows of a multiple of 32 B, and got {0} B")
 
 
 class InPlace(IntEnum):
@@ -111,3 +114,30 @@ def keep_apart(core: Core, dst: int, dst_size: int, src: int, src_size: int, in_
     if in_place != InPlace.ALLOWED and _overlap(dst, dst_size, src, src_size):
         works = in_place == InPlace.WORKS and dst <= src
         report(core, IN_PLACE if works else DESTROYS_SOURCE, max(dst, src))
+
+
+@routine
+def begin_call(core: Core, call: LibraryCall, wanted: int, needed: int) -> None:
+    """Every call leaves the mask full."""
+    core.mask.low, core.mask.high, core.mask.counter = -1, -1, 0
+    take(core, call.temporary, wanted, needed)
+
+
+@routine
+def declare_bytes(core: Core, call: LibraryCall, tensor: Tensor, size: int, access: int) -> int:
+    """The start of an operand, after `begin_call`. Returns the address of its defined bits."""
+    require_vector_operand(core, tensor)
+    defined = declare_run(core, tensor, 0, size, access)
+    keep_clear(core, call.temporary, tensor.address, size)
+    return defined
+
+
+def matrix_bytes(rows: int, pitch: int, tensor: Tensor) -> int:
+    """Sides that no memory holds are cut short, so that the product cannot wrap."""
+    return min(rows, 1 << 24) * min(pitch, 1 << 24) * item_size(tensor)
+
+
+@routine
+def require_whole_blocks(core: Core, tensor: Tensor, length: int) -> None:
+    if length * item_size(tensor) % BLOCK:
+        fail(core, RAGGED, length * item_size(tensor))

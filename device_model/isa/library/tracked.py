@@ -51,9 +51,6 @@ class Tracked(NDArrayOperatorsMixin):
         # The device adds in a tree, whose error NumPy's order would exceed along an outer axis.
         return self.astype(np.float64).reduce(np.add, axis).astype(np.float32)
 
-    def running_sum(self, axis: int) -> "Tracked":
-        return self.__array_ufunc__(np.add, "accumulate", self, axis=axis)
-
     def mean(self, axis: int = -1) -> "Tracked":
         return self.sum(axis).apply(np.divide, self.data.shape[axis])
 
