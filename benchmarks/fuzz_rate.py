@@ -36,6 +36,7 @@ def run(cases):
 
 
 if __name__ == "__main__":
+    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})  # the worker inherits it
     with one_torch_thread():
         run(10)  # compiles
         gc.freeze()  # as the command does
