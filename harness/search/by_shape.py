@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import count, cycle, islice
+from itertools import chain, count, cycle, islice
 from math import prod
 from typing import Any
 
@@ -24,6 +24,7 @@ from harness.strategies._sizes import points
 from harness.trial import Result
 
 BATCH = 100
+SHAPES_PER_EXAMPLE = 4  # Hypothesis spends as long on starting an example as on drawing a shape
 # Even the shortest run has these: the commonest test shape, ragged and even sizes, and several
 # tiles on every core. They ascend, so that each one's time is known before it runs.
 LADDER = (1, 37, 4099, 16384, 1 << 18, 100_003, (1 << 21) + 13)
@@ -203,10 +204,11 @@ class ShapeExplorer:
         for batch in count():
             # Until something runs, keep down the cost of asking the reference.
             limit = self.budget.max_elements if tried.cases else 1 << 14
-            strategy = points(self.rule.templates, limit, cores)
+            strategy = st.tuples(*[points(self.rule.templates, limit, cores)] * SHAPES_PER_EXAMPLE)
             before = tried.cases
-            wanted = min(self.budget.cases - tried.cases, BATCH)
-            drawn = draw(strategy, self._seed("shapes", batch), int(wanted) // 2 + 10)
+            wanted = int(min(self.budget.cases - tried.cases, BATCH)) // 2 + 16
+            examples = draw(strategy, self._seed("shapes", batch), wanted // SHAPES_PER_EXAMPLE)
+            drawn = list(chain.from_iterable(examples))
             if self.ledger.last_skip:
                 self.prober.probe(drawn)  # in one round trip
             yield from drawn
