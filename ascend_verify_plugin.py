@@ -1,8 +1,6 @@
 """The pytest plugin. It loads in every pytest run, so it imports the rest only when it is used."""
 
-import gc
 import os
-import sys
 from collections.abc import Generator, Sequence
 from time import perf_counter
 from typing import Any
@@ -33,9 +31,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 @pytest.hookimpl(wrapper=True)
-def pytest_load_initial_conftests(
-    parser: pytest.Parser, args: list[str]
-) -> Generator[None, None, None]:
+def pytest_load_initial_conftests(parser: pytest.Parser, args: list[str]) -> Generator[None]:
     """Declaring --html or --seed would stop every suite that has an option of that name."""
     yield
     short = [word for word in args if word[:2] == "--" and word[2:].split("=")[0] in _OPTIONS]
@@ -50,11 +46,6 @@ def pytest_configure(config: pytest.Config) -> None:
     config.add_cleanup(lambda: configs.remove(config))
     if not hasattr(config, "workerinput"):
         config.pluginmanager.register(_Listener(config))
-
-
-def pytest_collection_finish() -> None:
-    if "harness.verification" in sys.modules:
-        gc.freeze()  # or every collection, and pytest's own at the end, walks all of torch
 
 
 @pytest.hookimpl(wrapper=True)

@@ -3,7 +3,6 @@
 Shapes have up to 20,000 elements. The time is the CPU time of this process and of its worker.
 """
 
-import gc
 import os
 import time
 from dataclasses import replace
@@ -39,5 +38,4 @@ if __name__ == "__main__":
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})  # the worker inherits it
     with one_torch_thread():
         run(10)  # compiles
-        gc.freeze()  # as the command does
         print(f"{2000 / run(2000):.0f} cases a second, the worker's start included")

@@ -25,7 +25,7 @@ def memory_of(pid):
         tasks = Path(f"/proc/{pid}/task").iterdir()
         children = [child for task in tasks for child in (task / "children").read_text().split()]
         return 1024 * int(rollup.split("Pss:")[1].split()[0]) + sum(map(memory_of, children))
-    except (OSError, IndexError):
+    except OSError, IndexError:
         return 0
 
 

@@ -32,7 +32,7 @@ class DType(IntEnum):
     bool = 12, "bool", 8, "DT_BOOL", 12
     int4 = 13, "int4b_t", 4, "DT_INT4", 29
 
-    def __new__(cls, code: int, *facts: Any) -> "DType":
+    def __new__(cls, code: int, *facts: Any) -> DType:
         member = int.__new__(cls, code)
         member._value_ = code
         member.cpp, member.bits, member.graph_name, member.graph_code = facts
@@ -51,7 +51,7 @@ class DType(IntEnum):
         return found
 
     @classmethod
-    def of(cls, array: np.ndarray) -> "DType":
+    def of(cls, array: np.ndarray) -> DType:
         """Raises KeyError."""
         return _by_numpy(array.dtype)
 

@@ -1,5 +1,6 @@
 """Starts the worker process, talks to it, and holds the files that the two share."""
 
+import ctypes
 import fcntl
 import mmap
 import os
@@ -16,6 +17,8 @@ from device_model import channel
 from device_model.machine import layout
 
 MAX_PRINTED_BYTES = 64 << 20  # in one run; beyond it, writes fail
+# Portable builds of Python lack os.memfd_create and these, which are the same on every CPU.
+_MFD_CLOEXEC, _MFD_ALLOW_SEALING, _F_ADD_SEALS, _F_SEAL_GROW = 1, 2, 1033, 4
 _ENVIRONMENT = {
     # NumPy's temporaries reuse their pages, instead of faulting in new ones for each instruction.
     "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
@@ -35,6 +38,14 @@ serve(*map(int, sys.argv[1:4]))"""
 class WorkerDied(Exception):
     def __init__(self, status: int) -> None:
         super().__init__(f"signal {-status}" if status < 0 else f"exit status {status}")
+
+
+def _memory_file(name: bytes) -> int:
+    libc = ctypes.CDLL(None, use_errno=True)
+    file: int = libc.memfd_create(name, _MFD_CLOEXEC | _MFD_ALLOW_SEALING)
+    if file < 0:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    return file
 
 
 def _stop(process: subprocess.Popen[bytes], owner: int, *files: int) -> None:
@@ -61,11 +72,11 @@ class WorkerProcess:
     """The shared files have no name, so nothing is left behind however the processes end."""
 
     def __init__(self) -> None:
-        self._memory = os.memfd_create("global-memory")
+        self._memory = _memory_file(b"global-memory")
         os.ftruncate(self._memory, layout.FILE_BYTES)
-        self._printed = os.memfd_create("printed", os.MFD_ALLOW_SEALING | os.MFD_CLOEXEC)
+        self._printed = _memory_file(b"printed")
         os.ftruncate(self._printed, MAX_PRINTED_BYTES)
-        fcntl.fcntl(self._printed, fcntl.F_ADD_SEALS, fcntl.F_SEAL_GROW)
+        fcntl.fcntl(self._printed, _F_ADD_SEALS, _F_SEAL_GROW)
         (their_requests, self._requests), (self._replies, their_replies) = os.pipe(), os.pipe()
         files = their_requests, their_replies, self._memory
         try:

@@ -143,7 +143,7 @@ def _read_ranges(value: Any) -> dict[str, Range]:
     for name, ends in _read_pairs("range", value).items():
         try:
             low, high = map(_number, ends.split(":") if isinstance(ends, str) else ends)
-        except (ValueError, TypeError):
+        except ValueError, TypeError:
             raise usage_error(f"--range {name}={ends}: expected NAME=LO:HI") from None
         if not (isfinite(low) and isfinite(high) and low <= high):
             raise usage_error(f"--range {name}={ends}: LO and HI must be finite, with LO <= HI")

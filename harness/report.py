@@ -158,7 +158,7 @@ class Report:
                 kept[finding.fault, finding.product] = finding
         self.findings = sorted(kept.values(), key=lambda finding: finding.severity)
 
-    def merge(self, part: "Report") -> None:
+    def merge(self, part: Report) -> None:
         self.tried += part.tried
         self.regressions += part.regressions
         self.notes += [note for note in part.notes if note not in self.notes]

@@ -54,7 +54,7 @@ class Template:
                 most = min(most, int((limit // rest) ** (1 / power)))
         return max(most, 1)
 
-    def without(self, absent: Sequence[int]) -> "Template":
+    def without(self, absent: Sequence[int]) -> Template:
         inputs = tuple(None if i in absent else d for i, d in enumerate(self.inputs))
         return Template(inputs, self.outputs)
 
@@ -69,7 +69,7 @@ class Point(NamedTuple):
     def shapes(self) -> tuple[Shape | None, ...]:
         return self.template.shapes(self.sizes)
 
-    def resized(self, name: str, size: int) -> "Point":
+    def resized(self, name: str, size: int) -> Point:
         return Point(self.template, {**self.sizes, name: size})
 
     def room(self, name: str, limit: int) -> int:

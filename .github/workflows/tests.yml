@@ -18,9 +18,9 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - { os: ubuntu-24.04, python: "3.11", cxx: g++ }
-          - { os: ubuntu-24.04, python: "3.13", cxx: clang++ }
-          - { os: ubuntu-24.04-arm, python: "3.11", cxx: g++ }
+          - { os: ubuntu-24.04, cxx: g++ }
+          - { os: ubuntu-24.04, cxx: clang++ }
+          - { os: ubuntu-24.04-arm, cxx: g++ }
     runs-on: ${{ matrix.os }}
     timeout-minutes: 60
     env:
@@ -29,6 +29,6 @@ jobs:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
         with:
-          python-version: ${{ matrix.python }}
+          python-version-file: .python-version
           cache: pip
       - run: bash .ci/run

@@ -31,7 +31,7 @@ class Binding:
     encoded: bytes = b""
 
     @classmethod
-    def of(cls, definition: Definition, column: Column, call: Call) -> "Binding":
+    def of(cls, definition: Definition, column: Column, call: Call) -> Binding:
         ports, inputs = (*definition.inputs, *definition.outputs), len(definition.inputs)
         if (len(call.inputs), len(call.outputs)) != (inputs, len(definition.outputs)):
             raise usage_error(

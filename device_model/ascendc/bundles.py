@@ -49,7 +49,7 @@ def _variables(path: Path) -> dict[str, tuple[int, str]]:
 def _operator_name(variables: dict[str, tuple[int, str]]) -> str:
     try:
         return re.sub(r"\W", "", json.loads(variables["project_json_src"][1])[0]["op"])
-    except (LookupError, TypeError, ValueError):
+    except LookupError, TypeError, ValueError:
         added = re.search(r"OP_ADD\s*\(\s*(\w+)", variables["host_operator_src"][1])
         return added[1] if added else "Operator"
 

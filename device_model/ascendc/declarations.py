@@ -62,7 +62,7 @@ def integer(text: str) -> int | None:
     text = re.sub(r"\b0(?=\d)", "0o", text.replace("true", "1").replace("false", "0"))
     try:
         return _evaluate(ast.parse(text, mode="eval").body)
-    except (SyntaxError, ValueError):
+    except SyntaxError, ValueError:
         return None
 
 
@@ -92,7 +92,7 @@ class Declarations:
     lines: tuple[Place, ...]  # where each line of `code` came from
 
     @classmethod
-    def read(cls, target: Target, sources: Sources, defines: str) -> "Declarations":
+    def read(cls, target: Target, sources: Sources, defines: str) -> Declarations:
         kept = "".join(f"#undef {name}\n#define {name} {name}\n" for name in _KEPT_MACROS)
         output = target.compile(sources, f"{defines}{kept}{_START}", flags=["-E"])
         text = output.read_text("utf-8", "replace").partition(_START)[2]

@@ -72,7 +72,7 @@ def encode_attribute(attribute: Attribute, value: Any) -> bytes:
         raise usage_error(f"the attribute {attribute.name} needs a value")
     try:
         data = padded(_value(attribute.type, value))
-    except (TypeError, OverflowError, struct.error):
+    except TypeError, OverflowError, struct.error:
         message = f"the attribute {attribute.name} takes {attribute.type}, not {value!r}"
         raise usage_error(message) from None
     return words([len(data) // 8]) + data
@@ -91,7 +91,7 @@ class Host:
         return self.operator.encode(), platform.settings(self.product)
 
     def call(
-        self, session: "Session", symbol: str, encoded: bytes, addresses: Sequence[int], seed: int
+        self, session: Session, symbol: str, encoded: bytes, addresses: Sequence[int], seed: int
     ) -> Exchange:
         """Runs av_tile or av_infer. `encoded` gives each tensor an index into `addresses`."""
         from device_model.ascendc.library import load  # only the worker needs the machine

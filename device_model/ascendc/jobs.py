@@ -42,14 +42,14 @@ class Binary(NamedTuple):
     auto_sync: bool
 
     def launch(
-        self, session: "Session", product: Product, blocks: int, arguments: bytes, workspace: int
+        self, session: Session, product: Product, blocks: int, arguments: bytes, workspace: int
     ) -> None:
         block = ctypes.create_string_buffer(arguments)
         session.launch(_entries_of(self), product, blocks, ctypes.addressof(block), workspace)
 
 
 @cache
-def _entries_of(binary: Binary) -> "Entries":
+def _entries_of(binary: Binary) -> Entries:
     # Imported here so that the user's process need not load the machine.
     from device_model.ascendc.library import load, locate
     from device_model.machine.session import AutoSync, Entries
@@ -64,7 +64,7 @@ class TensorList(NamedTuple):
     buffers: tuple[int, ...]
     shapes: tuple[tuple[int, ...], ...]
 
-    def describe(self, session: "Session", addresses: list[int]) -> int:
+    def describe(self, session: Session, addresses: list[int]) -> int:
         """The offset of the pointers, each tensor's rank and shape, then the pointers."""
         shapes: list[int] = []
         for index, shape in enumerate(self.shapes):
@@ -92,7 +92,7 @@ class OperatorRun:
     device_inputs: dict[int, str]  # by port: those whose values the host is not meant to have
     place: Place
 
-    def __call__(self, session: "Session", addresses: list[int]) -> MissingKey | None:
+    def __call__(self, session: Session, addresses: list[int]) -> MissingKey | None:
         tiling = self.host.call(session, "av_tile", self.encoded, [0, *addresses], self.seed)
         self._judge(session, tiling)
         binary = self.binaries.get(None) or self.binaries.get(tiling.key)
@@ -118,7 +118,7 @@ class OperatorRun:
         binary.launch(session, product, tiling.blocks, words(pointers), workspace)
         return None
 
-    def _judge(self, session: "Session", tiling: Exchange) -> None:
+    def _judge(self, session: Session, tiling: Exchange) -> None:
         if tiling.status:
             reason = tiling.complaint.decode(errors="replace").strip()
             raise Refused(f"the tiling function refused the case{': ' * bool(reason)}{reason}")
@@ -144,7 +144,7 @@ class HostCase(NamedTuple):
     values: Sequence[np.ndarray | None]
     ports_with_values: int  # a bit for each
 
-    def call(self, session: "Session", symbol: str) -> Exchange:
+    def call(self, session: Session, symbol: str) -> Exchange:
         addresses = [_UNKNOWN_AT if each is None else each.ctypes.data for each in self.values]
         return self.host.call(session, symbol, self.encoded, [0, *addresses], self.seed)
 
@@ -153,7 +153,7 @@ class HostCase(NamedTuple):
 class Probing:
     cases: Sequence[HostCase]
 
-    def __call__(self, session: "Session", addresses: list[int]) -> list[Probe]:
+    def __call__(self, session: Session, addresses: list[int]) -> list[Probe]:
         probes = []
         for case in self.cases:
             tiling = case.call(session, "av_tile")
@@ -169,7 +169,7 @@ class Inference:
     case: HostCase
 
     def __call__(
-        self, session: "Session", addresses: list[int]
+        self, session: Session, addresses: list[int]
     ) -> list[tuple[int, tuple[int, ...] | None]]:
         """Each output's dtype and shape; nothing when the functions decline."""
         answer = self.case.call(session, "av_infer")
@@ -193,7 +193,7 @@ class DirectRun:
     blocks: int
     arguments: tuple[int | bytes | InGlobalMemory, ...]  # a buffer's index, or a value in words
 
-    def __call__(self, session: "Session", addresses: list[int]) -> None:
+    def __call__(self, session: Session, addresses: list[int]) -> None:
         block = b""
         for argument in self.arguments:
             if isinstance(argument, int):

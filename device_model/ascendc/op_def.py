@@ -112,7 +112,7 @@ class OpDef:
         if soc not in self._columns:
             rows: dict[Row, Column] = {}
             for column in self._expand(self._ports(soc)):
-                entries = tuple(map(_row_entry, *column))
+                entries = tuple(map(_row_entry, *column, strict=True))
                 row = Row(entries[: len(self._inputs)], entries[len(self._inputs) :])
                 if row not in rows or set(column.formats) == {graph_types.ND}:
                     rows[row] = column

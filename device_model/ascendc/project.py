@@ -57,7 +57,7 @@ class Project:
     chosen: str = ""  # which operator, where the project has several
 
     @classmethod
-    def at(cls, where: str | Path, options: Options) -> "Project":
+    def at(cls, where: str | Path, options: Options) -> Project:
         """From a folder, a bundle or `folder:Operator`."""
         path, chosen = Path(where), ""
         if not path.exists() and ":" in path.name:

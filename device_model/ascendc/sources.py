@@ -31,7 +31,7 @@ class Options:
     defines: tuple[str, ...] = ()  # NAME or NAME=VALUE
 
     @classmethod
-    def checked(cls, include: Sequence[str | Path], defines: Sequence[str]) -> "Options":
+    def checked(cls, include: Sequence[str | Path], defines: Sequence[str]) -> Options:
         for folder in include:
             if not Path(folder).is_dir():
                 raise usage_error(f"the include folder {folder} does not exist")
@@ -40,7 +40,7 @@ class Options:
                 raise usage_error(f"a define must be NAME or NAME=VALUE, not {define!r}")
         return cls(tuple(Path(folder).resolve() for folder in include), tuple(defines))
 
-    def searching(self, *folders: Path) -> "Options":
+    def searching(self, *folders: Path) -> Options:
         return Options((*folders, *self.include), self.defines)
 
 
@@ -76,7 +76,7 @@ class Sources:
     files: Mapping[Path, str]
 
     @classmethod
-    def read(cls, main: Path, options: Options) -> "Sources":
+    def read(cls, main: Path, options: Options) -> Sources:
         files = {main: read_text(main)}
         defined = list(_file_names("\n".join(options.defines)))
         pending = [main]

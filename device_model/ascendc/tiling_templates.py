@@ -73,7 +73,7 @@ class Selection:
     tiling_struct: str | None
 
     @classmethod
-    def parse(cls, texts: list[str]) -> "Selection":
+    def parse(cls, texts: list[str]) -> Selection:
         allowed, task_type, tiling_struct = {}, None, None
         for kind, parts in _items(texts, "SEL"):
             if kind == "KERNEL_TYPE":
@@ -95,7 +95,7 @@ class Templates:
     selections: list[Selection]
 
     @classmethod
-    def parse(cls, code: str) -> "Templates | None":
+    def parse(cls, code: str) -> Templates | None:
         parameters = []
         for kind, (name, *rest) in _items(next(uses(code, "ASCENDC_TPL_ARGS_DECL"), []), "DECL"):
             bits = _number(rest.pop(0)) if kind == "UINT" else 1 if kind == "BOOL" else 8

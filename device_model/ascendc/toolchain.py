@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from functools import cache as once
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
 
 from device_model import cache
 from device_model.ascendc import diagnostics, dialect
@@ -26,11 +25,8 @@ COMMON_FLAGS = (
     *("-ffunction-sections", "-fdiagnostics-color=never", "-pipe"),
 )
 
-T = TypeVar("T")
-R = TypeVar("R")
 
-
-def in_parallel(function: Callable[[T], R], items: Iterable[T]) -> list[R]:
+def in_parallel[T, R](function: Callable[[T], R], items: Iterable[T]) -> list[R]:
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         return list(pool.map(function, items))
 

@@ -7,15 +7,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 from device_model.dtypes import DType
 from device_model.jit import Routine, Struct
 from device_model.machine.state import Instruction, Pipe
 from device_model.products import AI_CORE_PRODUCTS, PRODUCTS, Product
-
-F = TypeVar("F", bound=Callable[..., Any])
-E = TypeVar("E", bound=type[IntEnum] | type[Struct])
 
 VARIANTS = 1 << 11
 AI_CORES = " ".join(product.family for product in AI_CORE_PRODUCTS)
@@ -101,7 +98,7 @@ _DECLARED: dict[str, Api] = {}
 EXPORTED: list[type[IntEnum] | type[Struct]] = []
 
 
-def instruction(
+def instruction[F: Callable[..., Any]](
     names: str,
     support: Support = EVERYWHERE,
     pipe: Pipe | None = None,
@@ -133,7 +130,7 @@ def instruction(
     return declare
 
 
-def exported(definition: E) -> E:
+def exported[E: type[IntEnum] | type[Struct]](definition: E) -> E:
     """Give C++ this enum or struct too. The structs of instructions need no mark."""
     EXPORTED.append(definition)
     return definition

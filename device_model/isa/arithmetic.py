@@ -9,7 +9,7 @@ from device_model.isa.elementwise import Source, Work, elementwise
 from device_model.isa.estimates import reciprocal, rsqrt
 from device_model.isa.exponentials import exp, log
 from device_model.jit import I64
-from device_model.machine.numbers import Number, maximum, minimum
+from device_model.machine.numbers import maximum, minimum
 
 NEWER = "a3 a2 310b 310p"
 FLOATS = {AI_CORES: "f16 f32"}
@@ -20,7 +20,7 @@ WIDENING = "f16>f16 f32>f32 f16>f32"
 ONE = np.float32(1)
 
 
-def relu(x: Number) -> Number:
+def relu[Number: (int, float)](x: Number) -> Number:
     return type(x)(0) if x < 0 else x
 
 

@@ -46,7 +46,6 @@ from device_model.jit import (
 )
 from device_model.machine.bits import get_bits, low_bits, put_bits
 from device_model.machine.faults import fault, report
-from device_model.machine.numbers import Number
 from device_model.machine.state import Core, Pipe
 from device_model.machine.transfer import store_rows
 from device_model.units import BLOCK
@@ -85,7 +84,9 @@ ROUNDED_DOWN = fault(
 )
 
 
-def _relate(flags: Array[int], x: Array[Number], y: Array[Number], count: int, mode: int) -> None:
+def _relate[Number: (int, float)](
+    flags: Array[int], x: Array[Number], y: Array[Number], count: int, mode: int
+) -> None:
     outcomes = _OUTCOMES[mode]
     less, equal, greater = outcomes & _LESS != 0, outcomes & _EQUAL != 0, outcomes & _GREATER != 0
     for i in range(count):

@@ -31,7 +31,7 @@ from device_model.jit import F32, I64, U8, Array, Routine, address_of, routine, 
 from device_model.machine.access import declare, read
 from device_model.machine.bits import all_set, put_bits
 from device_model.machine.faults import fail
-from device_model.machine.numbers import Number, load_wide, store_wide
+from device_model.machine.numbers import load_wide, store_wide
 from device_model.machine.state import Access, Core, Pipe, machine
 from device_model.products import Memory
 from device_model.units import BLOCK
@@ -46,7 +46,7 @@ class LaneQuantising(Elementwise):
     upper_half: int  # of each block of `dst`, which has one for each block of `x`
 
 
-def _clip_negatives(lanes: Array[Number], count: int) -> None:
+def _clip_negatives[Number: (int, float)](lanes: Array[Number], count: int) -> None:
     for i in range(count):
         lanes[i] = 0 if lanes[i] < 0 else lanes[i]
 
@@ -69,7 +69,9 @@ def _convert(core: Core, call: Elementwise, relu: bool, scale: float) -> None:
 def _compound(name: str, meaning: Callable[..., Any], support: Support) -> None:
     relu = "Relu" in name
 
-    def apply(w: Work, to: Array[Number], x: Array[Number], y: Array[Number]) -> None:
+    def apply[Number: (int, float)](
+        w: Work, to: Array[Number], x: Array[Number], y: Array[Number]
+    ) -> None:
         for i in range(w.count):
             to[i] = meaning(x[i], y[i])
 

@@ -35,7 +35,7 @@ from device_model.jit import (
 )
 from device_model.machine.bits import repeated
 from device_model.machine.faults import halt
-from device_model.machine.numbers import Number, load_wide, store_wide
+from device_model.machine.numbers import load_wide, store_wide
 from device_model.machine.state import Access, Bits, Core, Instruction, Pipe
 
 CHUNK = 2048  # lanes at a time, so that the wide arrays stay in the nearest cache
@@ -239,7 +239,7 @@ def all_active(w: Work) -> bool:
     return w.sweep.leading == w.sweep.width and w.count == w.repeats * w.sweep.width
 
 
-def fill_inactive(w: Work, lanes: Array[Number], value: Number) -> None:
+def fill_inactive[Number: (int, float)](w: Work, lanes: Array[Number], value: Number) -> None:
     """In an array with an item for every lane of the chunk's repeats."""
     sweep, width = w.sweep, w.sweep.width
     for repeat in range(0 if all_active(w) else w.repeats):

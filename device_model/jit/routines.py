@@ -15,7 +15,7 @@ from enum import EnumType
 from functools import cache, cached_property
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
-from typing import Any, ClassVar, Generic, ParamSpec, TypeVar, cast
+from typing import Any, ClassVar, cast
 
 import numpy as np
 
@@ -23,12 +23,8 @@ from device_model.cache import cached, digest
 from device_model.jit.primitives import PRIMITIVES
 from device_model.jit.structs import FIELDS, Struct
 
-P = ParamSpec("P")
-R = TypeVar("R")
-S = TypeVar("S", bound=Struct)
 
-
-class Routine(Generic[P, R]):
+class Routine[**P, R]:
     """Parameters are `int`, `bool`, `float` or structs, and so is the result, or it is None."""
 
     while_compiling: ClassVar[Callable[[], AbstractContextManager[Any]]] = nullcontext
@@ -76,18 +72,18 @@ class Routine(Generic[P, R]):
 _CTYPES = {int: ctypes.c_int64, bool: ctypes.c_bool, float: ctypes.c_double, None: None}
 
 
-def routine(function: Callable[P, R]) -> Routine[P, R]:
+def routine[**P, R](function: Callable[P, R]) -> Routine[P, R]:
     return Routine(function)
 
 
-def rare_routine(function: Callable[P, R]) -> Routine[P, R]:
+def rare_routine[**P, R](function: Callable[P, R]) -> Routine[P, R]:
     """Its callers are compiled for the speed of the paths that do not reach it."""
     rare = Routine(function)
     rare.is_rare = True
     return rare
 
 
-class Static(Generic[S]):
+class Static[S: Struct]:
     """The process's one instance of a struct. Call it to get the instance."""
 
     def __init__(self, layout: type[S]) -> None:

@@ -3,13 +3,10 @@
 import ctypes
 import inspect
 from dataclasses import dataclass
-from typing import Any, Generic, NamedTuple, Protocol, Self, TypeVar, cast, get_args
-
-T = TypeVar("T")
-S = TypeVar("S", bound="Struct")
+from typing import Any, NamedTuple, Protocol, Self, cast, get_args
 
 
-class Array(Protocol[T]):
+class Array[T](Protocol):
     """Consecutive items in memory, with no length and no negative indexing."""
 
     def __getitem__(self, index: int, /) -> T: ...
@@ -17,7 +14,7 @@ class Array(Protocol[T]):
 
 
 @dataclass(frozen=True)
-class Element(Generic[T]):
+class Element[T]:
     """A number in memory. Routines load integers as int64, and half floats as float32."""
 
     name: str
@@ -75,7 +72,7 @@ def _parse(hint: Any) -> tuple[Any, int | None]:
     return {int: I64, float: F64}.get(item, item), length
 
 
-def struct(cls: type[S]) -> type[S]:
+def struct[S: Struct](cls: type[S]) -> type[S]:
     """Lay out the annotations: `int`, `float`, a struct, `Annotated[int, U8]`, or an inline array
     such as `Annotated[Array[int], 8]` or `Annotated[Array[int], U8, 32]`."""
     parsed = {name: _parse(hint) for name, hint in inspect.get_annotations(cls).items()}

@@ -4,7 +4,7 @@ For float16 and bfloat16, float32 is wide enough that a sum, product, quotient o
 equals the one rounded once.
 """
 
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -12,19 +12,17 @@ from device_model.dtypes import DType, bits_of, is_float
 from device_model.jit import BF16, F16, F32, F64, I8, I16, I32, I64, U8, U16, U32, Array, routine
 from device_model.machine.state import Core
 
-Number = TypeVar("Number", int, float)
-
 FLOAT16_MAX = np.float32(65504)
 BFLOAT16_MAX = np.float32(3.3895313892515355e38)
 ZERO = np.float32(0)
 
 
-def maximum(a: Number, b: Number) -> Number:
+def maximum[Number: (int, float)](a: Number, b: Number) -> Number:
     """NaN if either is."""
     return a if (a > b) | (a != a) else b
 
 
-def minimum(a: Number, b: Number) -> Number:
+def minimum[Number: (int, float)](a: Number, b: Number) -> Number:
     return a if (a < b) | (a != a) else b
 
 

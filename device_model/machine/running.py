@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import product as cartesian
 from math import prod
-from typing import Any, NamedTuple, NoReturn, TypeVar, cast
+from typing import Any, NamedTuple, NoReturn, cast
 
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
@@ -32,7 +32,6 @@ from device_model.machine.state import (
 from device_model.machine.transfer import store_rows
 from device_model.products import Product
 
-T = TypeVar("T")
 _machine, _HALT = machine(), int(Request.HALT)
 
 
@@ -109,13 +108,13 @@ class Running:
     def api(self) -> str:
         return api_of(self.core.op).title
 
-    def shared(self, kind: Callable[[], T]) -> T:
+    def shared[T](self, kind: Callable[[], T]) -> T:
         """The launch's one instance of `kind`."""
         if kind not in self._shared:
             self._shared[kind] = kind()
         return cast(T, self._shared[kind])
 
-    def own(self, kind: Callable[[], T]) -> T:
+    def own[T](self, kind: Callable[[], T]) -> T:
         """This block's and core's one instance of `kind`."""
         key = kind, self.core.number
         if key not in self._shared:
@@ -136,7 +135,7 @@ class Running:
         self.report(kind, message, help)
         raise Halted
 
-    def call(self, function: Callable[..., T], *arguments: Any) -> T:
+    def call[T](self, function: Callable[..., T], *arguments: Any) -> T:
         """Call `function(core, ...)`, a routine whose last act on failing is `halt`."""
         result = function(self.core, *arguments)
         if _machine.request == _HALT:

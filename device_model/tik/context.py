@@ -20,9 +20,9 @@ DEFAULT_TIK_PRODUCT = find_product("910")
 class Context:
     product: Product = DEFAULT_TIK_PRODUCT
     pinned: bool = True  # the product was asked for, so the user's code cannot change it
-    kernels: list["Kernel"] = field(default_factory=list)  # one for each BuildCCE
+    kernels: list[Kernel] = field(default_factory=list)  # one for each BuildCCE
     warnings: list[Finding] = field(default_factory=list)
-    debug: Callable[["Kernel", Mapping[str, Any]], list[np.ndarray]] | None = None
+    debug: Callable[[Kernel, Mapping[str, Any]], list[np.ndarray]] | None = None
 
     def select(self, soc: str, core_type: str | None = "AiCore") -> None:
         """The user's code names a SoC."""

@@ -34,17 +34,17 @@ def dtype_named(name: str) -> DType:
     return _DTYPES[name]
 
 
-def _operator(op: Op, swapped: bool = False) -> Callable[["Value", Any], "Expr"]:
-    def apply(self: "Value", other: Any) -> "Expr":
+def _operator(op: Op, swapped: bool = False) -> Callable[[Value, Any], Expr]:
+    def apply(self: Value, other: Any) -> Expr:
         return combine(op, other, self) if swapped else combine(op, self, other)
 
     return apply
 
 
-def _bitwise(op: Op) -> Callable[["Value", Any], "Expr"]:
+def _bitwise(op: Op) -> Callable[[Value, Any], Expr]:
     """These keep the type of their left side."""
 
-    def apply(self: "Value", other: Any) -> "Expr":
+    def apply(self: Value, other: Any) -> Expr:
         if is_float(self.type):
             raise bad_parameter(f"bitwise operators need an integer, not {self.type}")
         return Operation(op, self.type, self, cast(other, self.type))
@@ -81,10 +81,10 @@ class Value:
     def __ne__(self, other: object) -> Any:
         return combine(Op.NOT_EQUAL, self, other) if is_operand(other) else NotImplemented
 
-    def __neg__(self) -> "Expr":
+    def __neg__(self) -> Expr:
         return self * -1
 
-    def __invert__(self) -> "Expr":
+    def __invert__(self) -> Expr:
         return self ^ -1
 
     def __bool__(self) -> bool:
@@ -102,13 +102,13 @@ class Value:
         known: int | float | None = _known(_linear_terms(self))
         return known
 
-    def astype(self, dtype: str) -> "Expr":
+    def astype(self, dtype: str) -> Expr:
         return Expr(self, dtype)
 
-    def reinterpret_cast_to(self, dtype: str) -> "Expr":
+    def reinterpret_cast_to(self, dtype: str) -> Expr:
         return reinterpreted(self, dtype_named(dtype))
 
-    def get(self) -> "Value":
+    def get(self) -> Value:
         return self
 
 

@@ -47,7 +47,7 @@ class Tik(Methods):
         flowtable: Any = None,
         evaluates: Any = None,
         extend_params: Any = None,
-    ) -> "Tik":
+    ) -> Tik:
         program = self._program
         if evaluates:
             raise not_modelled("BuildCCE with evaluates")

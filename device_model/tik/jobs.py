@@ -50,7 +50,7 @@ def _users_code(doing: str, may_refuse: bool = False) -> Iterator[None]:
         yield
     except BuildError as error:
         raise ModelError(error.finding) from None
-    except (ModelError, Halted):
+    except ModelError, Halted:
         raise
     except (Exception, SystemExit) as error:
         raise (may_refuse and refusal(error)) or ModelError(crash(error, doing)) from None

@@ -27,7 +27,7 @@ def _existing(path: str | PathLike[str]) -> Path:
 
 def open_operator(
     path: str | PathLike[str], function: str, inputs: int, outputs: int
-) -> "TikOperator":
+) -> TikOperator:
     """The function's first parameters are its inputs, then its outputs; the rest are attributes."""
     entry = jobs.Entry(_existing(path), function)
     outcome = device().run(jobs.Describe(entry, inputs, outputs))

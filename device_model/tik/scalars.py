@@ -17,7 +17,7 @@ from device_model.tik.tensors import Tensor, as_index
 class Scalar(Variable):
     """One element of an array of cells. A lone Scalar has an array to itself."""
 
-    def __init__(self, array: "ScalarArray", index: Index) -> None:
+    def __init__(self, array: ScalarArray, index: Index) -> None:
         super().__init__(array.name, array.type, array.cell, array.lifetime)
         self._program, self._index = array.program, index
 

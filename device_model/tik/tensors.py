@@ -84,8 +84,8 @@ def _advance(offset: Index, index: Index, stride: Index) -> Index:
     return step if _is(offset, 0) else offset + step
 
 
-def _comparison(relation: Callable[[Any, Any], Any]) -> Callable[["Tensor", Any], Any]:
-    def compare(self: "Tensor", other: Any) -> Any:
+def _comparison(relation: Callable[[Any, Any], Any]) -> Callable[[Tensor, Any], Any]:
+    def compare(self: Tensor, other: Any) -> Any:
         if isinstance(other, Tensor):
             other = other.element()
         return relation(self.element(), other) if is_operand(other) else NotImplemented
@@ -122,7 +122,7 @@ class Tensor(Operand):
     def buffer_size(self) -> Index:
         return self.declaration.nbytes
 
-    def __getitem__(self, key: Any) -> "Tensor":
+    def __getitem__(self, key: Any) -> Tensor:
         if self.declaration.program.unreachable:
             return self
         keys = key if isinstance(key, tuple | list) else (key,)
@@ -172,7 +172,7 @@ class Tensor(Operand):
     def __iter__(self) -> Any:
         raise TypeError("a Tensor cannot be iterated over; use for_range")
 
-    def reshape(self, new_shape: Sequence[Index]) -> "Tensor":
+    def reshape(self, new_shape: Sequence[Index]) -> Tensor:
         sizes = [as_index(size) for size in new_shape]
         counts = self.size, simplified(product(self.original_shape)), simplified(product(sizes))
         known = all(isinstance(count, int) for count in counts)
@@ -183,10 +183,10 @@ class Tensor(Operand):
             )
         return Tensor(self.declaration, self.type, sizes, self.offset)
 
-    def flatten(self) -> "Tensor":
+    def flatten(self) -> Tensor:
         return self.reshape([self.size])
 
-    def reinterpret_cast_to(self, dtype: str) -> "Tensor":
+    def reinterpret_cast_to(self, dtype: str) -> Tensor:
         new, old = dtype_named(dtype), self.type
         sizes, strides, whole = self._sizes, self.strides, self.original_shape
         if new.bits < old.bits:  # each element becomes a new last axis
@@ -201,7 +201,7 @@ class Tensor(Operand):
         sizes, whole = [*sizes[:-1], last // parts], [*whole[:-1], whole[-1] // parts]
         return Tensor(self.declaration, new, sizes, self.offset // parts, strides, whole)
 
-    def moved(self, elements: Index) -> "Tensor":
+    def moved(self, elements: Index) -> Tensor:
         """The operand that starts so many elements later."""
         if _is(elements, 0):
             return self

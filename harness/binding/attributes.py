@@ -22,7 +22,7 @@ def literal(value: Any) -> Any:
     named = {"true": True, "false": False, "inf": float("inf"), "-inf": float("-inf")}
     try:
         return named[value.lower()] if value.lower() in named else ast.literal_eval(value)
-    except (ValueError, SyntaxError):
+    except ValueError, SyntaxError:
         return value
 
 
@@ -31,7 +31,7 @@ def typed(attribute: Attribute, value: Any) -> Any:
         return value
     try:
         return _convert(attribute.type, literal(value))
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         raise usage_error(
             f"attribute {attribute.name} is of type {attribute.type}, which {value!r} is not"
         ) from None

@@ -66,7 +66,7 @@ class Binding:
         try:
             signature = inspect.signature(self.declaration.function)
             signature.bind_partial(**{attribute.name: None})
-        except (ValueError, TypeError):
+        except ValueError, TypeError:
             return False
         return True
 
@@ -111,7 +111,7 @@ class Binding:
         ports = self.definition.inputs
         try:
             signature = inspect.signature(self.declaration.function)
-        except (ValueError, TypeError):
+        except ValueError, TypeError:
             return [len(ports)]
         needed = [i + 1 for i, port in enumerate(ports) if port.presence != "optional"]
         declared = [a.name for a in self.definition.attributes if not a.built_in]

@@ -48,7 +48,7 @@ class Golden:
             for types in ((torch.float32, integers), (floats, None), (floats, floats)):
                 try:
                     return self._call_in(inputs, *types)
-                except (RuntimeError, TypeError, IndexError):
+                except RuntimeError, TypeError, IndexError:
                     continue
             raise error from None
 

@@ -17,7 +17,7 @@ class ModelInputs:
         try:  # without values, since they may be gigabytes
             with torch.device("meta"), _OurRandom({}, None) as random:
                 self.examples = list(get_inputs())
-        except (RuntimeError, NotImplementedError):
+        except RuntimeError, NotImplementedError:
             with _OurRandom({}, None) as random:
                 self.examples = list(get_inputs())
         self.tensors = [value for value in self.examples if isinstance(value, Tensor)]
@@ -68,7 +68,7 @@ class _OurRandom(TorchFunctionMode):
         self.sizes, self.seed = sizes, seed
         self.made: list[Tensor] = []
 
-    def __enter__(self) -> "_OurRandom":
+    def __enter__(self) -> _OurRandom:
         super().__enter__()  # type: ignore[no-untyped-call]
         return self
 

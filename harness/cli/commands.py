@@ -2,9 +2,9 @@
 
 import gc
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -28,28 +28,30 @@ def check(path: str, ref: str, files: Files, **given: Any) -> Report:
     options = files.prepare(read_options(path, ref, **given))
     device().start()
     with progress() as on_case:
-        with _uncollected():
-            operator = _import_while_compiling(options)
-            from harness import verification
+        operator = _import_while_compiling(options)
+        from harness import verification
 
         return verification.check(options, operator, on_case)
 
 
-@contextmanager
-def _uncollected() -> Iterator[None]:
-    """Or every collection walks all of torch, and forked children copy it."""
+def _import_torch_frozen() -> None:
+    """Or every collection walks all of torch, and forked children copy it. Nothing later may be
+    frozen: Hypothesis and Triton take their own frozen objects for leaks, and say so."""
+    if "torch" in sys.modules:
+        return
     gc.disable()
     try:
-        yield
+        import_module("torch")
     finally:
         gc.freeze()
         gc.enable()
 
 
-def _import_while_compiling(options: Options) -> "Operator | None":
+def _import_while_compiling(options: Options) -> Operator | None:
     # The compiler and the worker get going while this process imports torch.
     with ThreadPoolExecutor(1) as background:
         opened = background.submit(_open_and_compile, options)
+        _import_torch_frozen()
         from harness.binding.resolving import resolve_reference
 
         sys.path.append(str(Path.cwd()))  # for a dotted name of the user's own
@@ -57,7 +59,7 @@ def _import_while_compiling(options: Options) -> "Operator | None":
     return opened.result()
 
 
-def _open_and_compile(options: Options) -> "Operator | None":
+def _open_and_compile(options: Options) -> Operator | None:
     from harness import opening
 
     if opening.is_tik(options.path):

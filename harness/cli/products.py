@@ -49,5 +49,5 @@ def _api_table() -> str:
 
 def _table(rows: Sequence[Sequence[object]]) -> str:
     widths = [max(len(str(cell)) for cell in column) for column in zip(*rows, strict=True)]
-    lines = ("  ".join(map(str.ljust, map(str, row), widths)) for row in rows)
+    lines = ("  ".join(map(str.ljust, map(str, row), widths, strict=True)) for row in rows)
     return "".join(f"{line.rstrip()}\n" for line in lines)

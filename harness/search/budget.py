@@ -65,7 +65,7 @@ class Budget:
     _started: float = 0
 
     @classmethod
-    def of(cls, options: Options, index: int, targets: int, pinned: bool) -> "Budget":
+    def of(cls, options: Options, index: int, targets: int, pinned: bool) -> Budget:
         """The share of the target at `index`."""
         profile = PROFILES[options.profile]
         cases, elements, seconds = (

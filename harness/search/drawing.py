@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any, TypeVar
+from typing import Any
 from unittest import mock
 
 import hypothesis
@@ -13,8 +13,6 @@ from hypothesis.internal.conjecture import providers
 from hypothesis.internal.conjecture.engine import ConjectureRunner
 from hypothesis.internal.constants_ast import Constants
 
-T = TypeVar("T")
-
 
 class Enough(BaseException):
     """Raised by a visitor to end the run at once. Hypothesis would shrink an Exception."""
@@ -24,7 +22,7 @@ class _Found(Exception):
     pass
 
 
-def visit(
+def visit[T](
     strategy: st.SearchStrategy[T],
     seed: str,
     count: int,
@@ -54,7 +52,7 @@ def visit(
         run()
 
 
-def draw(strategy: st.SearchStrategy[T], seed: str, count: int) -> list[T]:
+def draw[T](strategy: st.SearchStrategy[T], seed: str, count: int) -> list[T]:
     examples: list[T] = []
     # Most of Hypothesis's mutations of a shape give a shape that it has drawn already.
     with mock.patch.object(ConjectureRunner, "generate_mutations_from", _skip, create=True):

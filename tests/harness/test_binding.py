@@ -117,7 +117,7 @@ def test_a_strategy_draws_tensors_and_attributes_and_is_shrunk(fake, run_check):
     (finding,) = check(lambda x, i, scale: x[i] * scale + (len(i) > 7)).findings
     assert finding.case.shapes == ((1,), (8,))
     restored = Case.from_json(finding.case.to_json())
-    assert all(map(torch.equal, restored.tensors, finding.case.tensors))
+    assert all(map(torch.equal, restored.tensors, finding.case.tensors, strict=True))
 
 
 def test_a_reference_file_as_people_save_it(fake, run_check, tmp_path):

@@ -102,7 +102,7 @@ class DeviceBuffer:
         self._published = checksum(self.address, self.size)
         return self._published
 
-    def take_from_device(self, address: int, other: "DeviceBuffer", source: int, size: int) -> None:
+    def take_from_device(self, address: int, other: DeviceBuffer, source: int, size: int) -> None:
         self._touch()
         copy_bits(self._bit(address), other._bit(source), size)
 

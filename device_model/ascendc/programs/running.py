@@ -29,7 +29,7 @@ class ProgramRun:
     folder: Path
     poison: bytes
 
-    def __call__(self, session: "Session", addresses: list[int]) -> Ending:
+    def __call__(self, session: Session, addresses: list[int]) -> Ending:
         """The one buffer gets a checksum of the results, by which the device compares repeats."""
         from device_model.ascendc.programs.runtime import run  # only the worker needs the machine
 

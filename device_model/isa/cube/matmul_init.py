@@ -2,7 +2,6 @@
 
 import ctypes
 import struct as packing
-from typing import TypeVar
 
 from device_model.cube.matmul import LayoutMode, Matmul, Options, Sharing, check_tiling
 from device_model.cube.tiling import CubeFormat, MatrixType, Setting, Tiling
@@ -16,7 +15,6 @@ from device_model.machine.running import Halted, Running
 from device_model.machine.state import Core, Instruction, Pipe, Tensor, region_at
 from device_model.products import Memory
 
-T = TypeVar("T")
 _DTYPES = {  # of A and of C
     WITH_MATMUL: "f16>f32 f16>f16 i8>i32 i8>f16",
     "a3 a2 310b": "f16>bf16 bf16>f32 bf16>bf16 bf16>f16 f32>f32 f32>f16 f32>bf16",
@@ -71,7 +69,7 @@ class MatmulInit(MatmulCall):
     sparse: int
 
 
-def _for_product(running: Running, table: dict[str, T]) -> T:
+def _for_product[T](running: Running, table: dict[str, T]) -> T:
     return next(
         row for families, row in table.items() if running.product.family in families.split()
     )

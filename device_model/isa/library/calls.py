@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import wraps
 from math import prod
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -27,8 +27,6 @@ from device_model.machine.running import Running, Values
 from device_model.machine.state import Access, Bits, Core, Pipe, Tensor, item_size
 from device_model.machine.transfer import spoil
 from device_model.units import BLOCK, align_up
-
-F = TypeVar("F", bound=Callable[..., Any])
 
 
 def per_block(tensor: Tensor) -> int:
@@ -127,7 +125,7 @@ class Work:
                     running.call(keep_apart, *result, *source, self.in_place)
 
 
-def library(
+def library[F: Callable[..., Any]](
     name: str,
     support: Support,
     in_place: InPlace = InPlace.ALLOWED,

@@ -12,7 +12,7 @@ from device_model.isa.library.space import LibraryCall, begin_call, declare_byte
 from device_model.jit import F32, I64, Array, address_of, routine, struct
 from device_model.machine.bits import fill_bits
 from device_model.machine.faults import fail, fault
-from device_model.machine.numbers import Number, load_wide, store_wide
+from device_model.machine.numbers import load_wide, store_wide
 from device_model.machine.ordering import order
 from device_model.machine.running import Running
 from device_model.machine.state import Access, Bits, Core, Pipe, Tensor, item_size
@@ -32,7 +32,9 @@ class Progression(LibraryCall):
     step: Bits
 
 
-def _progress(values: Array[Number], first: Number, step: Number, done: int, count: int) -> None:
+def _progress[Number: (int, float)](
+    values: Array[Number], first: Number, step: Number, done: int, count: int
+) -> None:
     for i in range(count):
         values[i] = first + step * (done + i)
 

@@ -36,7 +36,7 @@ def conversion(source: DType, target: DType, round_mode: str) -> tuple[str, Roun
 # fmt: off
 def _unary(instruction: str) -> Any:
     def call(
-        self: "Elementwise", mask: Any, dst: Tensor, src: Tensor, repeat_times: Any,
+        self: Elementwise, mask: Any, dst: Tensor, src: Tensor, repeat_times: Any,
         dst_blk_stride: Any, src_blk_stride: Any, dst_rep_stride: Any, src_rep_stride: Any,
         stride_unit: int = 0,
     ) -> None:
@@ -51,7 +51,7 @@ def _unary(instruction: str) -> Any:
 
 def _vec_unary(instruction: str) -> Any:
     def call(
-        self: "Elementwise", mask: Any, dst: Tensor, src: Tensor, repeat_times: Any,
+        self: Elementwise, mask: Any, dst: Tensor, src: Tensor, repeat_times: Any,
         dst_rep_stride: Any, src_rep_stride: Any,
     ) -> None:
         self._map(
@@ -63,7 +63,7 @@ def _vec_unary(instruction: str) -> Any:
 
 def _high_precision(instruction: str) -> Any:
     def call(
-        self: "Elementwise", mask: Any, dst: Tensor, src: Tensor, work_tensor: Tensor,
+        self: Elementwise, mask: Any, dst: Tensor, src: Tensor, work_tensor: Tensor,
         repeat_times: Any, dst_rep_stride: Any, src_rep_stride: Any,
     ) -> None:
         self._tensor("work_tensor", work_tensor)
@@ -76,7 +76,7 @@ def _high_precision(instruction: str) -> Any:
 
 def _binary(instruction: str) -> Any:
     def call(
-        self: "Elementwise", mask: Any, dst: Tensor, src0: Tensor, src1: Tensor, repeat_times: Any,
+        self: Elementwise, mask: Any, dst: Tensor, src0: Tensor, src1: Tensor, repeat_times: Any,
         dst_blk_stride: Any, src0_blk_stride: Any, src1_blk_stride: Any,
         dst_rep_stride: Any, src0_rep_stride: Any, src1_rep_stride: Any, stride_unit: int = 0,
     ) -> None:
@@ -91,7 +91,7 @@ def _binary(instruction: str) -> Any:
 
 def _vec_binary(instruction: str) -> Any:
     def call(
-        self: "Elementwise", mask: Any, dst: Tensor, src0: Tensor, src1: Tensor, repeat_times: Any,
+        self: Elementwise, mask: Any, dst: Tensor, src0: Tensor, src1: Tensor, repeat_times: Any,
         dst_rep_stride: Any, src0_rep_stride: Any, src1_rep_stride: Any,
     ) -> None:
         self._zip(
@@ -104,7 +104,7 @@ def _vec_binary(instruction: str) -> Any:
 
 def _with_scalar(instruction: str) -> Any:
     def call(
-        self: "Elementwise", mask: Any, dst: Tensor, src: Tensor, scalar: Any, repeat_times: Any,
+        self: Elementwise, mask: Any, dst: Tensor, src: Tensor, scalar: Any, repeat_times: Any,
         dst_blk_stride: Any, src_blk_stride: Any, dst_rep_stride: Any, src_rep_stride: Any,
         stride_unit: int = 0, mask_mode: str = "normal", *, round_en: bool = False,
     ) -> None:
@@ -119,7 +119,7 @@ def _with_scalar(instruction: str) -> Any:
 
 def _vec_with_scalar(instruction: str) -> Any:
     def call(
-        self: "Elementwise", mask: Any, dst: Tensor, src: Tensor, scalar: Any, repeat_times: Any,
+        self: Elementwise, mask: Any, dst: Tensor, src: Tensor, scalar: Any, repeat_times: Any,
         dst_rep_stride: Any, src_rep_stride: Any, mask_mode: str = "normal",
     ) -> None:
         self._map(

@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, Generic, ParamSpec, TypeVar
+from typing import Any
 
 from device_model.dtypes import DType
 from device_model.findings import Kind
@@ -16,14 +16,11 @@ from device_model.tik.expressions import Index, Value, bits_in, cast
 from device_model.tik.scalars import Scalar
 from device_model.tik.tensors import Tensor, as_index
 
-P = ParamSpec("P")
-R = TypeVar("R")
-
 StridedTensor = tuple[Tensor, Any, Any]  # with its block stride and its repeat stride
 NARROW, WIDE = 255, 65535  # the largest values of 8-bit and 16-bit fields
 
 
-class method(Generic[P, R]):
+class method[**P, R]:
     """Makes a function a method of `Tik`. It knows the name that it is given in its class, so one
     function can serve several names. As in TIK, it does nothing in unreachable code."""
 

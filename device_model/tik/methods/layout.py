@@ -15,7 +15,7 @@ _ROWS = 16
 # fmt: off
 def _block_transpose() -> Any:
     def call(
-        self: "Layout", dst_high_half: bool, src_high_half: bool,
+        self: Layout, dst_high_half: bool, src_high_half: bool,
         dst_list: Sequence[Tensor], src_list: Sequence[Tensor],
         repeat_times: Any, dst_rep_stride: Any, src_rep_stride: Any,
     ) -> None:

@@ -12,7 +12,7 @@ def _in_groups(instruction: str) -> Any:
     """`dst_rep_stride` counts the results of one repeat."""
 
     def call(
-        self: "Reductions", mask: Any, dst: Tensor, src: Tensor, repeat_times: Any,
+        self: Reductions, mask: Any, dst: Tensor, src: Tensor, repeat_times: Any,
         dst_rep_stride: Any, src_blk_stride: Any, src_rep_stride: Any, stride_unit: int = 0,
         index_low: bool = False, max_cnt_index: Any = None, min_cnt_index: Any = None,
     ) -> None:
@@ -27,7 +27,7 @@ def _in_groups(instruction: str) -> Any:
 
 def _of_everything(instruction: str) -> Any:
     def call(
-        self: "Reductions", mask: Any, dst: Tensor, src: Tensor, work_tensor: Tensor,
+        self: Reductions, mask: Any, dst: Tensor, src: Tensor, work_tensor: Tensor,
         repeat_times: Any, src_rep_stride: Any, cal_index: bool = False,
     ) -> None:
         dtype = self._dtype(dst=dst, src=src, work_tensor=work_tensor)

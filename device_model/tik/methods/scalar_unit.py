@@ -12,7 +12,7 @@ from device_model.tik.scalars import Scalar
 
 
 def _one_source(op: Op, inverted: bool = False) -> Any:
-    def call(self: "ScalarUnit", dst: Scalar, src: Any) -> None:
+    def call(self: ScalarUnit, dst: Scalar, src: Any) -> None:
         value = self._operand(dst, src)
         dst.set_as(Operation(op, dst.type, ~value if inverted else value, value))
 
@@ -20,7 +20,7 @@ def _one_source(op: Op, inverted: bool = False) -> Any:
 
 
 def _two_sources(op: Op) -> Any:
-    def call(self: "ScalarUnit", dst: Scalar, src0: Any, src1: Any) -> None:
+    def call(self: ScalarUnit, dst: Scalar, src0: Any, src1: Any) -> None:
         operands = self._operand(dst, src0), self._operand(dst, src1)
         dst.set_as(Operation(op, dst.type, *operands))
 

@@ -18,7 +18,7 @@ _UNSIGNED = (DType.uint8, DType.uint16, DType.uint32, DType.uint64)
 # fmt: off
 def _to_register(relation: Relation) -> Any:
     def call(
-        self: "Selection", mask: Any, src0: Tensor, src1: Tensor, src0_stride: Any, src1_stride: Any
+        self: Selection, mask: Any, src0: Tensor, src1: Tensor, src0_stride: Any, src1_stride: Any
     ) -> object:
         self._program.issue(
             "CompareToRegister",
@@ -34,7 +34,7 @@ def _to_register(relation: Relation) -> Any:
 
 def _of_tensors(relation: Relation) -> Any:
     def call(
-        self: "Selection", dst: Tensor, src0: Tensor, src1: Tensor, repeat_times: Any,
+        self: Selection, dst: Tensor, src0: Tensor, src1: Tensor, repeat_times: Any,
         src0_blk_stride: Any, src1_blk_stride: Any, src0_rep_stride: Any, src1_rep_stride: Any,
     ) -> None:
         self._compare(
@@ -47,7 +47,7 @@ def _of_tensors(relation: Relation) -> Any:
 
 def _vec_of_tensors(relation: Relation) -> Any:
     def call(
-        self: "Selection", dst: Tensor, src0: Tensor, src1: Tensor, repeat_times: Any,
+        self: Selection, dst: Tensor, src0: Tensor, src1: Tensor, repeat_times: Any,
         src0_rep_stride: Any, src1_rep_stride: Any,
     ) -> None:
         self._compare(
@@ -59,7 +59,7 @@ def _vec_of_tensors(relation: Relation) -> Any:
 
 def _with_scalar(relation: Relation) -> Any:
     def call(
-        self: "Selection", dst: Tensor, src: Tensor, scalar: Any, repeat_times: Any,
+        self: Selection, dst: Tensor, src: Tensor, scalar: Any, repeat_times: Any,
         src_blk_stride: Any, src_rep_stride: Any,
     ) -> None:
         dtype = self._dtype(src=src)

@@ -17,10 +17,10 @@ PACKAGES = ("te", "tbe", "topi", "impl", "mindspore")
 class _Registration:
     """MindSpore's operator descriptions: chains of calls that only its graph compiler reads."""
 
-    def __getattr__(self, name: str) -> "_Registration":
+    def __getattr__(self, name: str) -> _Registration:
         return self
 
-    def __call__(self, *args: Any, **kwargs: Any) -> "_Registration":
+    def __call__(self, *args: Any, **kwargs: Any) -> _Registration:
         return self
 
 
