@@ -7,6 +7,7 @@ from typing import Any
 
 from device_model.device import device
 from device_model.runs import Timeline
+lazy from device_model.machine import recorder
 
 
 @contextmanager
@@ -21,8 +22,6 @@ def recording() -> Iterator[list[Timeline]]:
 
 
 def _switch(on: bool, session: Any, addresses: list[int]) -> list[Timeline]:
-    from device_model.machine import recorder
-
     recorder.switch(on)
     timelines, session.timelines = session.timelines, []
     return list(timelines)

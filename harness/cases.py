@@ -7,6 +7,7 @@ from math import prod
 from typing import Any, Self
 
 from device_model.dtypes import DType
+lazy from harness.tensors import decode, encode
 
 Shape = tuple[int, ...]
 Range = tuple[float, float]
@@ -54,8 +55,6 @@ class Case(Record):
     def to_json(self) -> dict[str, Any]:
         data = {name: _lists(value) for name, value in vars(self).items() if name != "tensors"}
         if self.tensors is not None:
-            from harness.tensors import encode
-
             data["tensors"] = encode(self.tensors)
         return data
 
@@ -67,8 +66,6 @@ class Case(Record):
         known["output_dtypes"] = tuple(data.get("output_dtypes", ()))
         known["ranges"] = {name: tuple(ends) for name, ends in data.get("ranges", {}).items()}
         if data.get("tensors") is not None:
-            from harness.tensors import decode
-
             known["tensors"] = decode(data["tensors"])
         return cls(**known)
 

@@ -15,6 +15,7 @@ from harness.delivery import ARRAYS, cannot_run, deliver, same_memory
 from harness.launching import LoadedKernel
 from harness.options import read_product, read_strings
 from harness.tensors import flatten, to_numpy
+lazy from device_model import ascendc
 
 TIMEOUT = 60.0
 KERNEL_SUFFIXES = (".asc", ".c", ".cc", ".cce", ".cpp", ".cxx", ".h")
@@ -41,7 +42,6 @@ def load(
         if Path(path).suffix.lower() not in KERNEL_SUFFIXES:
             operator = opening.open_ascendc(path, include, define)
             return LoadedOperator(lambda *ports: operator, chosen, timeout, False)
-        from device_model import ascendc
 
         chosen = chosen or DEFAULT_PRODUCT
         folders = [Path(folder) for folder in include]

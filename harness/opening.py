@@ -13,6 +13,7 @@ from device_model.findings import ModelError, usage_error
 from device_model.operators import Definition, Operator, Row
 from device_model.products import SOCS, Product
 from harness.options import Options
+lazy from device_model import ascendc, tik
 
 
 class Target(NamedTuple):
@@ -44,8 +45,6 @@ def is_tik(path: str) -> bool:
 
 
 def open_ascendc(path: str, include: Sequence[str], define: Sequence[str]) -> Operator:
-    from device_model import ascendc
-
     operator: Operator = ascendc.open_operator(Path(path), [Path(p) for p in include], define)
     return operator
 
@@ -57,8 +56,6 @@ def open_for_check(options: Options) -> Operator:
 
 
 def open_tik(path: str, inputs: int, outputs: int) -> Operator:
-    from device_model import tik
-
     file, _, function = path.rpartition(":")
     operator: Operator = tik.open_operator(Path(file), function, inputs, outputs)
     return operator
@@ -108,9 +105,5 @@ def compile_all(operator: Operator, targets: Sequence[Target]) -> None:
             except ModelError:
                 broken.add(target.product)
 
-    with ThreadPoolExecutor(usable_cores()) as pool:
+    with ThreadPoolExecutor(os.process_cpu_count()) as pool:
         list(pool.map(compile_one, targets))
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0))

@@ -11,8 +11,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+lazy from elftools.elf.elffile import ELFFile
+
 from device_model.ascendc.frames import users_places
 from device_model.findings import Place
+lazy from device_model.ascendc.library import load
 
 DEFINE = "ASCEND_VERIFY_COVERAGE"  # among an operator's defines, it turns the hook on
 COMPILE_FLAGS = ("-fsanitize-coverage=trace-pc",)
@@ -29,8 +32,6 @@ class TakeBlocks:
     libraries: Sequence[Path]
 
     def __call__(self, session: Any, addresses: list[int]) -> list[list[int]]:
-        from device_model.ascendc.library import load
-
         taken = []
         for library in map(load, self.libraries):
             log = ctypes.cast(library.address("av_block_log"), ctypes.POINTER(ctypes.c_uint32))
@@ -64,8 +65,6 @@ def lines_of(library: Path, entered: Collection[int]) -> tuple[set[Place], set[P
 
 
 def _blocks(library: Path) -> list[int]:
-    from elftools.elf.elffile import ELFFile
-
     with library.open("rb") as file:
         elf: Any = ELFFile(file)
         symbols = elf.get_section_by_name(".symtab").iter_symbols()

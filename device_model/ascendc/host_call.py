@@ -6,15 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from device_model.ascendc import platform, requests
 from device_model.findings import usage_error
 from device_model.operators import Attribute
 from device_model.products import Product
-
-if TYPE_CHECKING:
-    from device_model.machine.session import Session
+lazy from device_model.ascendc.library import load
+lazy from device_model.machine.session import Session
 
 MAX_RANK = 25
 _WHO = {"av_tile": "the tiling function", "av_infer": "InferShape"}
@@ -94,8 +93,6 @@ class Host:
         self, session: Session, symbol: str, encoded: bytes, addresses: Sequence[int], seed: int
     ) -> Exchange:
         """Runs av_tile or av_infer. `encoded` gives each tensor an index into `addresses`."""
-        from device_model.ascendc.library import load  # only the worker needs the machine
-
         loaded = load(self.library)
         exchange = Exchange(*self._strings, encoded, words(addresses))
         serve = requests.handlers(self.product, seed)

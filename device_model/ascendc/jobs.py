@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,9 +15,8 @@ from device_model.findings import Finding, Kind, ModelError, Place
 from device_model.operators import Probe
 from device_model.products import MAX_LAUNCH_BLOCKS, Product
 from device_model.runs import Refused
-
-if TYPE_CHECKING:
-    from device_model.machine.session import Entries, Session
+lazy from device_model.ascendc.library import load, locate
+lazy from device_model.machine.session import AutoSync, Entries, Session
 
 _MAX_WORKSPACE = 1 << 40
 _PROBED_WORDS = 256
@@ -50,10 +49,6 @@ class Binary(NamedTuple):
 
 @cache
 def _entries_of(binary: Binary) -> Entries:
-    # Imported here so that the user's process need not load the machine.
-    from device_model.ascendc.library import load, locate
-    from device_model.machine.session import AutoSync, Entries
-
     vector, cube = (load(path).address("av_entry") if path else 0 for path in binary[:2])
     auto_sync = AutoSync.COMPILER if binary.auto_sync else AutoSync.OFF
     return Entries(vector, locate, cube, binary.vectors_per_block, auto_sync)

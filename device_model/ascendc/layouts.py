@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+lazy from elftools.elf.elffile import ELFFile
 
 from device_model import cache
 from device_model.dtypes import DType
@@ -100,8 +101,6 @@ def _struct(die: Die | None) -> Type | None:
 
 
 def _read(library: Path) -> Layouts:
-    from elftools.elf.elffile import ELFFile  # slow to import, and rarely needed
-
     layouts = Layouts([], [], {})
     with library.open("rb") as file:
         for unit in ELFFile(file).get_dwarf_info().iter_CUs():

@@ -3,12 +3,11 @@
 from collections.abc import Callable
 
 from device_model.products import Product
+lazy from device_model.ascendc import matmul_tiling
 
 
 def handlers(product: Product, seed: int) -> dict[str, Callable[[int], None]]:
     def get_tiling(payload: int) -> None:
-        from device_model.ascendc import matmul_tiling  # which few operators need
-
         matmul_tiling.get_tiling(payload, product, seed)
 
     return {"GetTiling": get_tiling}

@@ -27,7 +27,7 @@ COMMON_FLAGS = (
 
 
 def in_parallel[T, R](function: Callable[[T], R], items: Iterable[T]) -> list[R]:
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
+    with ThreadPoolExecutor(os.process_cpu_count()) as pool:
         return list(pool.map(function, items))
 
 

@@ -22,6 +22,8 @@ import numpy as np
 from device_model.cache import cached, digest
 from device_model.jit.primitives import PRIMITIVES
 from device_model.jit.structs import FIELDS, Struct
+lazy from device_model.jit import linker
+lazy from device_model.jit.compiler import compile_routine
 
 
 class Routine[**P, R]:
@@ -41,8 +43,6 @@ class Routine[**P, R]:
 
     @cached_property
     def address(self) -> int:
-        from device_model.jit import linker
-
         callees: set[Routine[..., Any] | Static[Any]] = set()
         parts = _fingerprint(self.function, callees, set())
         key = digest(self.symbol, _interface(self), _toolchain(), *parts)
@@ -52,8 +52,6 @@ class Routine[**P, R]:
 
     def _compile(self, target: Path) -> None:
         with Routine.while_compiling():
-            from device_model.jit.compiler import compile_routine
-
             target.write_bytes(compile_routine(self))
 
     @cached_property
@@ -165,7 +163,5 @@ def _interface(callee: Routine[..., Any] | Static[Any]) -> str:
 
 @cache
 def _toolchain() -> str:
-    from device_model.jit import linker
-
     sources = sorted(Path(__file__).parent.glob("*.py"))
     return digest(sys.version, linker.target_name(), *(path.read_bytes() for path in sources))

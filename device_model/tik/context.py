@@ -2,16 +2,14 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from device_model.findings import Finding, Kind
 from device_model.products import SOCS, Product, find_product
 from device_model.tik.errors import not_modelled, user_place
-
-if TYPE_CHECKING:
-    from device_model.tik.kernel import Kernel
+lazy from device_model.tik.kernel import Kernel
 
 DEFAULT_TIK_PRODUCT = find_product("910")
 

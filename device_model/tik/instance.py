@@ -13,6 +13,7 @@ from device_model.tik.errors import bad_parameter, not_modelled, user_place
 from device_model.tik.kernel import Kernel, arguments, finish
 from device_model.tik.methods import Methods
 from device_model.tik.tensors import Declaration
+lazy from device_model.tik.standins.tik import Dprofile
 
 _MAX_ARGUMENTS = 192
 
@@ -32,8 +33,6 @@ class Tik(Methods):
 
     @property
     def d_profiling(self) -> Any:
-        from device_model.tik.standins.tik import Dprofile
-
         return Dprofile()
 
     def BuildCCE(

@@ -1,10 +1,18 @@
-"""The `ascend-verify` command. Imports are late, so that `--help` and `products` are instant."""
+"""The `ascend-verify` command. Imports are lazy, so that `--help` and `products` are instant."""
 
 import sys
 from collections.abc import Sequence
 from io import TextIOWrapper
 
+lazy from rich.console import Console
+
 from harness.cli.arguments import parse_arguments
+lazy from harness.cli import commands
+lazy from harness.cli.products import print_products
+lazy from harness.regression.file import locate
+lazy from harness.report import EXIT_STATUS, Report, Reported
+lazy from harness.reporting.files import Files
+lazy from harness.terminal import describe_report
 
 INTERRUPTED = 130
 
@@ -17,21 +25,11 @@ def main(argv: Sequence[str] | None = None) -> int:
 
     if command == "products":
         try:
-            from harness.cli.products import print_products
-
             print_products()
         except Exception as error:
             print(f"error[internal-error]: {type(error).__name__}: {error}")
             return 2
         return 0
-
-    from rich.console import Console
-
-    from harness.cli import commands
-    from harness.regression.file import locate
-    from harness.report import EXIT_STATUS, Report, Reported
-    from harness.reporting.files import Files
-    from harness.terminal import describe_report
 
     checks = command == "check"
     files = Files.take_from(arguments, locate(arguments.pop("failures")) if checks else None)

@@ -1,12 +1,13 @@
 """What each command does. Each takes its arguments by keyword, and returns a report."""
 
 import gc
+import os
 import sys
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from device_model.findings import usage_error
 from device_model.products import DEFAULT_PRODUCT
@@ -15,22 +16,19 @@ from harness.options import Options, read_options, read_product, read_products
 from harness.report import Report, Reported
 from harness.reporting.files import Files
 from harness.terminal import counted
-
-if TYPE_CHECKING:
-    from device_model.operators import Operator
+lazy from device_model import ascendc, tik
+lazy from device_model.device import device
+lazy from device_model.operators import Operator
+lazy from harness import opening, verification
+lazy from harness.binding.resolving import resolve_reference
 
 
 def check(path: str, ref: str, files: Files, **given: Any) -> Report:
-    from device_model.device import device
-    from harness.opening import usable_cores
-
-    given["jobs"] = usable_cores() if given["jobs"] is None else given["jobs"]
+    given["jobs"] = os.process_cpu_count() if given["jobs"] is None else given["jobs"]
     options = files.prepare(read_options(path, ref, **given))
     device().start()
     with progress() as on_case:
         operator = _import_while_compiling(options)
-        from harness import verification
-
         return verification.check(options, operator, on_case)
 
 
@@ -52,16 +50,12 @@ def _import_while_compiling(options: Options) -> Operator | None:
     with ThreadPoolExecutor(1) as background:
         opened = background.submit(_open_and_compile, options)
         _import_torch_frozen()
-        from harness.binding.resolving import resolve_reference
-
         sys.path.append(str(Path.cwd()))  # for a dotted name of the user's own
         resolve_reference(options.ref)
     return opened.result()
 
 
 def _open_and_compile(options: Options) -> Operator | None:
-    from harness import opening
-
     if opening.is_tik(options.path):
         return None
     operator = opening.open_for_check(options)
@@ -84,14 +78,10 @@ def run(
         raise usage_error(f"no such file: {path}")
     chosen = read_product(product) if product else None
     if file.suffix.lower() == ".py":
-        from device_model import tik
-
         if sources or arguments or cwd:
             raise usage_error("further files, arguments and --cwd are for Ascend C programs")
         outcome = tik.run_script(file, chosen, timeout)
     else:
-        from device_model import ascendc
-
         chosen = chosen or DEFAULT_PRODUCT
         outcome = ascendc.run_program(
             file,
@@ -116,9 +106,6 @@ def run(
 def build(
     paths: Sequence[str], product: Sequence[str], include: Sequence[str], define: Sequence[str]
 ) -> Report:
-    from device_model import ascendc
-    from harness.opening import usable_cores
-
     products, folders = read_products(product), [Path(folder) for folder in include]
     sources = []
     for path in map(Path, paths):
@@ -136,7 +123,7 @@ def build(
         return []
 
     report, built = Report(), 0
-    with ThreadPoolExecutor(usable_cores()) as pool:
+    with ThreadPoolExecutor(os.process_cpu_count()) as pool:
         for source, findings in zip(sources, pool.map(build_one, sources), strict=True):
             print(f"{findings[0].kind if findings else 'built':<14} {source}", flush=True)
             report.add(findings)

@@ -6,6 +6,7 @@ from pathlib import Path
 import device_model
 from device_model import cache
 from device_model.products import PRODUCTS, SOCS, Memory
+lazy from device_model.isa import catalogue
 
 _MEMORIES = (Memory.UB, Memory.L1, Memory.L0A, Memory.L0B, Memory.L0C)
 
@@ -33,8 +34,6 @@ def print_products() -> None:
 
 
 def _api_table() -> str:
-    from device_model.isa import catalogue
-
     # Products that agree share an entry, which keeps each line short.
     apis = []
     for api in sorted((a for a in catalogue().values() if a.public), key=lambda api: api.title):

@@ -22,6 +22,7 @@ from harness.verification import (
     require_values_compared,
     verify,
 )
+lazy from ascend_verify_plugin import narrow
 
 
 def operator_test(path: str | os.PathLike[str], ref: Any, **options: Any) -> Callable[..., None]:
@@ -52,8 +53,6 @@ def operator_test(path: str | os.PathLike[str], ref: Any, **options: Any) -> Cal
 
 
 def _open(path: Any, ref: Any, given: dict[str, Any], asked: tuple[Any, ...]) -> Job:
-    from ascend_verify_plugin import narrow
-
     options = read_options(path, ref, **{k: v for k, v in given.items() if k != "failures"})
     products = tuple(narrow(options.product, asked))
     job = open_job(replace(options, product=products or options.product))

@@ -4,15 +4,14 @@ import json
 import sys
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import pytest
 
 from harness.errors import CannotVerify, KernelFault
 from harness.options import Options
 from harness.regression import file as saved_failures
 from harness.report import Report
-
-if TYPE_CHECKING:
-    import pytest
 
 _PLUGIN = "ascend_verify_plugin"  # not imported, as it would bring in pytest
 RUN_OPTIONS = ("profile", "seed", "budget")

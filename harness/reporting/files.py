@@ -11,6 +11,8 @@ from device_model.findings import usage_error
 from harness.options import Options
 from harness.regression import file as saved_failures
 from harness.report import Report, Reported
+lazy from harness.reporting.junit import render_junit
+lazy from harness.reporting.page import render_page
 
 FilePath = str | os.PathLike[str]
 
@@ -52,14 +54,10 @@ class Files:
 
 
 def _html(report: Report, checks: Sequence[Report] | None) -> str:
-    from harness.reporting.page import render_page
-
     return render_page(report, [report] if checks is None else checks)
 
 
 def _junit(report: Report, checks: Sequence[Report] | None) -> str:
-    from harness.reporting.junit import render_junit
-
     return render_junit(report)
 
 

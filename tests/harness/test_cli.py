@@ -43,6 +43,22 @@ def test_help_and_products_import_nothing_heavy(command, shown):
     assert not imported & {"torch", "numba", "hypothesis"}
 
 
+def test_a_check_prints_nothing_on_stderr(tmp_path):
+    # A model's inputs are read on torch's meta device, which imports Triton where it is installed.
+    (tmp_path / "model.py").write_text(
+        "import torch\n"
+        "class Model(torch.nn.Module):\n"
+        "    def forward(self, x, y):\n"
+        "        return x + y\n"
+        "def get_inputs():\n"
+        "    return [torch.randn(64) * 2, torch.randn(64) * 2]\n"
+    )
+    line = [sys.executable, "-m", "harness", "check", ROOT / "examples" / "AddCustom"]
+    line += [f"--ref={tmp_path / 'model.py'}", "--product=a2", "--dtype=float16", "--failures=none"]
+    done = subprocess.run(line, capture_output=True, text=True, cwd=ROOT)
+    assert (done.returncode, done.stderr) == (0, "")
+
+
 def test_a_terminal_that_cannot_show_the_source_line(tmp_path):
     (tmp_path / "op.py").write_text("def add(x, y, z):\n    return 中 +\n", encoding="utf-8")
     done = subprocess.run(

@@ -2,13 +2,11 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from device_model.ascendc.programs.image import Image
 from device_model.findings import Finding
-
-if TYPE_CHECKING:
-    from device_model.machine.session import Session
+lazy from device_model.ascendc.programs.runtime import run
+lazy from device_model.machine.session import Session
 
 
 @dataclass
@@ -31,6 +29,4 @@ class ProgramRun:
 
     def __call__(self, session: Session, addresses: list[int]) -> Ending:
         """The one buffer gets a checksum of the results, by which the device compares repeats."""
-        from device_model.ascendc.programs.runtime import run  # only the worker needs the machine
-
         return run(session, self, *addresses)
