@@ -156,6 +156,10 @@ CONTIGUOUS = {
         lambda x: x.repeat(1, 8),
         length=512,
     ),
+    "ReduceSum, pattern": Family(
+        "uint32_t all[] = {8, 512}; ReduceSum<float, Pattern::Reduce::RA>(z, x, all, true)",
+        lambda x: blocks(x, 512).sum(1),
+    ),
     "Sum": Family("Sum(z, x, SumParams{8, 512, 512})", lambda x: blocks(x, 512).sum(2)),
     "CumSum": Family(
         "CumSum(z, w, x, CumSumInfo{8, 512})", lambda x: blocks(x, 512).cumsum(2).flatten(1)
@@ -228,15 +232,11 @@ STRIDED = {
         float16,
     ),
 }
-IN_NUMPY = {  # two of the rarer library calls, whose cost is mostly that of the call
+IN_NUMPY = {  # one of the rarer library calls, whose cost is mostly that of the call
     "RmsNorm": Family(
         "RmsNorm(z, x, y, 0.0f, RmsNormTiling{1, 8, 512, 512, 1.0f / 512})",
         lambda x, y: torch.rms_norm(blocks(x, 512), [512], y[0], 0.0).flatten(1),
         y=lambda x: x[0, :512].repeat(TILES, 1),
-    ),
-    "ReduceSum, pattern": Family(
-        "uint32_t all[] = {8, 512}; ReduceSum<float, Pattern::Reduce::RA>(z, x, all, true)",
-        lambda x: blocks(x, 512).sum(1),
     ),
 }
 GROUPS = {"contiguous": CONTIGUOUS, "strided or masked": STRIDED, "library in NumPy": IN_NUMPY}

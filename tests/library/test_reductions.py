@@ -32,6 +32,16 @@ CALLS = {
         Duplicate(x[16], T(1), 16);
         c ? CumSum<T, across>(x[32], x[64], x, {2, 16}) : CumSum<T, down>(x[32], x[64], x, {2, 16});
         PipeBarrier<PIPE_ALL>(); Adds(t[1], x[32 + b], T(0), a)""",
+    "any byte": """uint32_t shape[] = {a, b}; auto x = as<uint8_t>(0), z = as<uint8_t>(1);
+        c ? ReduceAny<uint8_t, Pattern::Reduce::AR>(z, x, shape, true)
+          : ReduceAny<uint8_t, Pattern::Reduce::RA>(z, x, shape, true)""",
+    "pattern over a gap": """auto x = tmp.ReinterpretCast<T>(); Duplicate(x, T(1), 28);
+        uint32_t shape[] = {2, 16};
+        c ? ReduceSum<T, Pattern::Reduce::AR>(x[32], x, shape, true)
+          : ReduceSum<T, Pattern::Reduce::RA>(x[32], x, shape, true);
+        PipeBarrier<PIPE_ALL>(); Adds(t[1], x[32], T(0), a)""",
+    "sum of integers": """Sum(as<int32_t>(1), as<int32_t>(0), SumParams{1, 8, 8});
+        t[0].GetValue(1 << 20)""",
     "reused source": """uint32_t shape[] = {8, 8};
         ReduceSum<T, Pattern::Reduce::RA, true>(t[1], t[0], shape, true)""",
 }
@@ -56,7 +66,37 @@ def test_pattern(call, name, dtype, rows, columns, axis):
         x = (x > (1.8 if name == "ReduceAny" else -1.8)).to(dtype)
     expected = PATTERNS[name](x.double(), axis)
     got = call(name, dtype, padded(x, 99), a=rows, b=columns, c=axis)(1, len(expected))
-    assert_near(got, expected, units=20)
+    cancels = name in ("ReduceSum", "ReduceMean")
+    scale = PATTERNS[name](x.abs(), axis).max().item() if cancels else 0
+    assert_near(got, expected, scale, units=2 if cancels else 20)
+
+
+@pytest.mark.parametrize("axis", [0, 1])
+def test_patterns_of_narrow_types(call, axis):
+    x, shape = uniform(torch.float16, 7, 37), {"a": 7, "b": 37, "c": axis}
+    x[3, 5] = torch.nan
+    got = call("ReduceMax", x.dtype, padded(x, 99), **shape)(1, x.shape[1 - axis])
+    assert_near(got, x.amax(axis), units=0)
+    flags = (x > 3.7).to(torch.uint8)
+    got = call("any byte", x.dtype, padded(flags, 1), **shape)
+    assert got(1, x.shape[1 - axis], dtype=torch.uint8).equal(flags.any(axis))
+
+
+@pytest.mark.parametrize(("axis", "expected"), [(0, [2] * 12), (1, [16])])
+def test_a_pattern_is_defined_where_its_whole_line_is(call, axis, expected):
+    count = len(expected)
+    assert call("pattern over a gap", torch.float32, a=count, c=axis)(1, count).tolist() == expected
+    with pytest.raises(harness.KernelFault, match="uninitialized"):
+        call("pattern over a gap", torch.float32, a=count + 1, c=axis)
+
+
+@pytest.mark.parametrize(
+    ("rows", "columns", "kind"),
+    [(0, 8, "bad-parameter"), (1 << 31, 8, "out-of-bounds"), (1 << 31, 1 << 31, "out-of-bounds")],
+)
+def test_a_pattern_checks_its_shape(call, rows, columns, kind):
+    with pytest.raises(harness.KernelFault, match=kind):
+        call("ReduceSum", torch.float32, a=rows, b=columns, c=1)
 
 
 @examples(rows=ROWS, blocks=st.integers(1, 8), axis=st.sampled_from([0, 1]))
@@ -107,3 +147,9 @@ def test_sum_checks_its_shape(call, inner, n):
 def test_a_pattern_sum_of_half_is_unsupported(call):
     with pytest.raises(harness.KernelFault, match="unsupported-on-product"):
         call("ReduceSum", torch.float16, a=1, b=16)
+
+
+def test_a_run_ends_at_a_sum_of_integers(call):
+    with pytest.raises(harness.KernelFault) as raised:
+        call("sum of integers", torch.float32)
+    assert [finding.kind for finding in raised.value.findings] == ["unsupported-on-product"]

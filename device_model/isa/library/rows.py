@@ -6,6 +6,7 @@ A value for each row, such as its sum, lies in memory as a whole 32 B block of c
 from enum import IntEnum
 from typing import Annotated
 
+from device_model.dtypes import is_float
 from device_model.findings import Kind
 from device_model.isa.library.space import (
     LibraryCall,
@@ -16,13 +17,14 @@ from device_model.isa.library.space import (
 )
 from device_model.jit import F32, Array, Static, Struct, address_of, copy_bytes, routine, struct
 from device_model.machine.bits import all_set, fill_bits
-from device_model.machine.faults import fail, fault
-from device_model.machine.numbers import load_wide, maximum, store_wide
+from device_model.machine.faults import fail, fault, halt
+from device_model.machine.numbers import load_wide, maximum, minimum, store_wide
 from device_model.machine.state import Core, Tensor, defined_bit, item_size, region_at
 from device_model.products import SOCS, Memory
 from device_model.units import BLOCK, FRACTAL
 
-_LONGEST = max(soc.memory_bytes[Memory.UB] for soc in SOCS) // 2
+LARGEST_UB = max(soc.memory_bytes[Memory.UB] for soc in SOCS)
+_LONGEST = LARGEST_UB // 2
 
 NO_SHAPE = fault(Kind.BAD_PARAMETER, "{api} needs a shape, from SoftMaxShapeInfo or SetShapeInfo")
 BAD_COLUMNS = fault(Kind.BAD_PARAMETER, "{api} needs an oriSrcK from 1 to srcK")
@@ -35,6 +37,13 @@ class Known(IntEnum):
     NOTHING = 0
     COLUMNS = 1  # but not its padding
     ALL = 2
+
+
+class Join(IntEnum):
+    SUM = 0
+    PRODUCT = 1
+    MAX = 2
+    MIN = 3
 
 
 @struct
@@ -62,6 +71,12 @@ class _Rows(Struct):
 wide_rows = Static(_Rows)
 
 
+def halt_unless_float(tensor: Tensor) -> None:
+    """The dtype has been reported as unsupported, and going on would add a false mismatch."""
+    if not is_float(tensor.dtype):
+        halt()
+
+
 def _value_bytes(shape: SoftmaxShape, tensor: Tensor) -> int:
     return item_size(tensor) if shape.compact else BLOCK
 
@@ -69,6 +84,7 @@ def _value_bytes(shape: SoftmaxShape, tensor: Tensor) -> int:
 @routine
 def begin_rows(core: Core, call: RowCall, src: Tensor, borrows: bool) -> None:
     shape, item = call.shape, item_size(src)
+    halt_unless_float(src)
     if not (shape.rows and shape.pitch):
         fail(core, NO_SHAPE)
     require_whole_blocks(core, src, shape.pitch)
@@ -156,22 +172,35 @@ def store_value(
 
 
 @routine
-def _fold(wide: int, count: int, adds: bool) -> float:
-    """In a tree, as the device does."""
-    lower = wide_rows().folded
-    copy_bytes(address_of(lower), wide, 4 * count)
-    while count > 1:
-        half = count >> 1
-        count -= half
-        upper = F32.at(address_of(lower) + 4 * count)
-        for i in range(half):
-            lower[i] = lower[i] + upper[i] if adds else maximum(lower[i], upper[i])
-    return lower[0]
+def fold_lines(wide: int, lines: int, width: int, join: int) -> None:
+    """Into the first line, in a tree, as the device does."""
+    lower = F32.at(wide)
+    while lines > 1:
+        half = lines >> 1
+        lines -= half
+        upper = F32.at(wide + 4 * lines * width)
+        if join == Join.SUM:
+            for i in range(half * width):
+                lower[i] += upper[i]
+        elif join == Join.PRODUCT:
+            for i in range(half * width):
+                lower[i] *= upper[i]
+        else:
+            for i in range(half * width):
+                a, b = lower[i], upper[i]
+                lower[i] = maximum(a, b) if join == Join.MAX else minimum(a, b)
+
+
+def _fold_copy(values: Array[float], count: int, join: int) -> float:
+    folded = wide_rows().folded
+    copy_bytes(address_of(folded), address_of(values), 4 * count)
+    fold_lines(address_of(folded), count, 1, join)
+    return folded[0]
 
 
 def sum_of(values: Array[float], count: int) -> float:
-    return _fold(address_of(values), count, True)
+    return _fold_copy(values, count, Join.SUM)
 
 
 def peak_of(values: Array[float], count: int) -> float:
-    return _fold(address_of(values), count, False)
+    return _fold_copy(values, count, Join.MAX)

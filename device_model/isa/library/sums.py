@@ -4,7 +4,7 @@ from device_model.findings import Kind
 from device_model.isa.api import instruction
 from device_model.isa.lanes import require_vector_operand
 from device_model.isa.library.functions import FLOATS
-from device_model.isa.library.rows import sum_of, wide_rows
+from device_model.isa.library.rows import halt_unless_float, sum_of, wide_rows
 from device_model.isa.library.space import (
     InPlace,
     LibraryCall,
@@ -47,7 +47,7 @@ class AlongAxis(LibraryCall):
     last_row: Tensor
 
 
-def _declare_result(core: Core, call: AlongAxis, tensor: Tensor, size: int, given: int) -> int:
+def declare_result(core: Core, call: AlongAxis, tensor: Tensor, size: int, given: int) -> int:
     bits = declare_bytes(core, call, tensor, size, Access.WRITE)
     keep_apart(core, tensor.address, size, call.src.address, given, InPlace.WORKS)
     return bits
@@ -56,6 +56,7 @@ def _declare_result(core: Core, call: AlongAxis, tensor: Tensor, size: int, give
 def _row_sums(name: str, averages: bool) -> None:
     def run(core: Core, call: AlongAxis) -> int:
         src, item, x = call.src, item_size(call.src), wide_rows().first
+        halt_unless_float(src)
         require_whole_blocks(core, src, call.pitch)
         if not 1 <= call.columns <= call.pitch:
             fail(core, BAD_LENGTH, call.columns, call.pitch)
@@ -66,7 +67,7 @@ def _row_sums(name: str, averages: bool) -> None:
         require_vector_operand(core, src)
         source_bits = read_rows(core, src, 0, rows, size, pitch)
         keep_clear(core, call.temporary, src.address, given)
-        bits = _declare_result(core, call, call.dst, rows * item, given)
+        bits = declare_result(core, call, call.dst, rows * item, given)
         for row in range(rows):
             load_wide(src.dtype, src.address + row * pitch, address_of(x), call.columns)
             x[0] = sum_of(x, call.columns) / (call.columns if averages else 1)
@@ -85,6 +86,7 @@ _row_sums("Mean", True)
 @routine
 def accumulate(core: Core, call: AlongAxis) -> int:
     src, dst, item, columns = call.src, call.dst, item_size(call.src), call.columns
+    halt_unless_float(src)
     if not (call.rows and columns):
         fail(core, EMPTY)
     require_whole_blocks(core, src, columns)
@@ -94,7 +96,7 @@ def accumulate(core: Core, call: AlongAxis) -> int:
     else:
         begin_call(core, call, 2 * size if item == 2 else 0, 0)
     source_bits = declare_bytes(core, call, src, size, Access.READ)
-    bits = _declare_result(core, call, dst, size, size)
+    bits = declare_result(core, call, dst, size, size)
     x, sums = wide_rows().first, wide_rows().second
     for row in range(call.rows):
         at = row * pitch
@@ -114,7 +116,7 @@ def accumulate(core: Core, call: AlongAxis) -> int:
                 put_bits(bits + block, ALL, above & get_bits(source_bits + block, BLOCK))
         store_wide(core, src.dtype, dst.address + at, address_of(x), columns)
     if call.last_row.address:
-        last_bits = _declare_result(core, call, call.last_row, pitch, size)
+        last_bits = declare_result(core, call, call.last_row, pitch, size)
         copy_bytes(call.last_row.address, dst.address + size - pitch, pitch)
         copy_bits(last_bits, bits + size - pitch, pitch)
     return 0
