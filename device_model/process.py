@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from device_model import channel
+from device_model.jit.primitives import LIBC
 from device_model.machine import layout
 
 MAX_PRINTED_BYTES = 64 << 20  # in one run; beyond it, writes fail
@@ -41,8 +42,7 @@ class WorkerDied(Exception):
 
 
 def _memory_file(name: bytes) -> int:
-    libc = ctypes.CDLL(None, use_errno=True)
-    file: int = libc.memfd_create(name, _MFD_CLOEXEC | _MFD_ALLOW_SEALING)
+    file: int = LIBC.memfd_create(name, _MFD_CLOEXEC | _MFD_ALLOW_SEALING)
     if file < 0:
         raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
     return file

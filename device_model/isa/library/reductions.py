@@ -98,8 +98,9 @@ def _reduce(core: Core, call: AlongAxis, join: int, averages: bool) -> None:
             values[row] = values[row * columns]
     else:
         fold_lines(address_of(values), rows, columns, join)
-    for i in range(results if averages else 0):
-        values[i] /= columns if call.axis else rows
+    if averages:
+        for i in range(results):
+            values[i] /= columns if call.axis else rows
     if call.reuses_source:
         spoil(core, src, half)
     bits = declare_result(core, call, call.dst, results * item_size(src), given)
